@@ -4,6 +4,9 @@
 //!
 //! [`translate`] preprocesses the source, parses it into a typed tree, and rewrites each use of a device symbol to
 //! go through a hidden parameter. It returns the text for the driver and a [`KernelPlan`] for launching each kernel.
+//!
+//! Start reading at `pipeline/translate.rs`, which runs the phases: `preprocess`, `cuda`, `parse` with `check`, `link`,
+//! `analysis`, `plan`, `lower` and `output`. The other folders hold what they share. No two folders import each other.
 
 #![forbid(unsafe_code)]
 
@@ -40,15 +43,16 @@ pub use crate::interface::launch::{
 pub use crate::interface::surface::surface_pixel;
 pub use crate::interface::{extents, fault, pointer};
 pub use crate::output::emit::without_line_directives;
-pub use crate::output::freeze::Template;
+pub use crate::output::freeze::{Template, VariantText};
 pub use crate::output::header::header;
 pub use crate::output::log::SourceMap;
+pub use crate::output::shift::{Shift, Shifted};
 pub use crate::parse::reserved_for_symbols;
-pub use crate::pipeline::read::expand;
+pub use crate::pipeline::expand::expand;
 pub use crate::pipeline::request::{Apart, Preferred, Request};
-pub use crate::pipeline::shift::{Shifted, shift};
 pub use crate::pipeline::survey::{Need, Survey, survey};
-pub use crate::pipeline::translate::{Translation, translate};
+pub use crate::pipeline::translate::translate;
+pub use crate::pipeline::translation::Translation;
 pub use crate::pipeline::typing::{ExpressionType, expression_types};
 pub use crate::preprocess::{Driver, DriverMacros, PROBE_KERNEL, Probe, Question};
 pub use crate::settings::device::Device;

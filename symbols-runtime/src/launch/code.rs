@@ -4,7 +4,7 @@
 use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
-use symbols_source::{KernelPlan, Template};
+use symbols_source::{KernelPlan, Template, VariantText};
 
 use super::grid::Grid;
 use super::parameters::FIRST_USER_ARGUMENT;
@@ -95,7 +95,8 @@ impl Code {
         let Some(template) = &self.template else {
             return Ok(None);
         };
-        let text = self.text.with_text(template.variant(kernel, values));
+        let VariantText { text, shift } = template.variant(kernel, values);
+        let text = self.text.with_text(text, shift);
         let Built { variant, log } = text.build_cached(runtime, has_offsets)?;
         if variant.is_none() {
             log::warn!("the driver refuses a kernel with values compiled in: {log}");

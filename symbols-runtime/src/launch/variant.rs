@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use symbols_source::{Options, Shifted, shift};
+use symbols_source::{Options, Shift, Shifted};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::cache::{Entry, tells_time};
@@ -18,8 +18,8 @@ type Offsets = HashMap<String, Vec<usize>>;
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Text {
     pub text: String,
-    /// What its hidden names start with.
-    pub prefix: String,
+    /// What makes its kernels take offsets. It is empty if they do already.
+    pub shift: Shift,
     /// The options as the driver is given them.
     pub options: String,
     pub registers: RegisterLimits,
@@ -50,10 +50,10 @@ pub struct StoredVariant {
 
 impl Text {
     /// Another text that takes no offsets, and has this one's settings.
-    pub fn with_text(&self, text: String) -> Self {
+    pub fn with_text(&self, text: String, shift: Shift) -> Self {
         Self {
             text,
-            prefix: self.prefix.clone(),
+            shift,
             options: self.options.clone(),
             registers: self.registers.clone(),
             offsets: None,
@@ -61,13 +61,12 @@ impl Text {
     }
 
     /// The same program, with kernels that take an offset for each buffer.
-    pub fn with_offsets(&self, device: &symbols_source::Device) -> Result<Self> {
-        let Shifted { text, kernels } =
-            shift(&self.text, &self.prefix, &self.options, device).map_err(Error::build)?;
-        Ok(Self {
+    pub fn with_offsets(&self) -> Self {
+        let Shifted { text, kernels } = self.shift.apply(&self.text);
+        Self {
             offsets: Some(kernels),
-            ..self.with_text(text)
-        })
+            ..self.with_text(text, Shift::default())
+        }
     }
 
     pub fn build(&self, context: &Context) -> Result<Built> {
@@ -102,7 +101,7 @@ impl Text {
             });
         }
         let text = if has_offsets {
-            self.with_offsets(device)?
+            self.with_offsets()
         } else {
             self.clone()
         };

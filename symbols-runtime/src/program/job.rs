@@ -71,10 +71,8 @@ impl Job<'_, '_> {
         self.reporter.report(Stage::Compiling, 0.0);
 
         // What a runtime gives a program with regions has nearly always been moved into one, and so needs offsets.
-        if translation.has_regions
-            && options.host() == Host::Runtime
-            && let Ok(shifted) = text.with_offsets(self.target.device)
-        {
+        if translation.has_regions && options.host() == Host::Runtime {
+            let shifted = text.with_offsets();
             let built = shifted.build(self.target.context)?;
             if let Some(first) = built.variant {
                 let log = self.plain_log(&text, &built.log, true)?;
@@ -128,7 +126,7 @@ impl Job<'_, '_> {
         }
         Text {
             text: std::mem::take(&mut translation.text),
-            prefix: translation.prefix.clone(),
+            shift: std::mem::take(&mut translation.shift),
             options: driver_options,
             registers: RegisterLimits::new(&translation.kernels),
             offsets: None,

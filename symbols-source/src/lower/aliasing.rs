@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::expressions::Changes;
+use super::changes::Changes;
 use super::{Lowering, Scope};
 
 /// The attribute only works on a typedef, and `__typeof__` keeps the pointer's address space and qualifiers.
@@ -18,7 +18,8 @@ pub fn declare(lowering: &Lowering<'_>, out: &mut String) {
 }
 
 pub fn lower(lowering: &Lowering<'_>, scope: Scope<'_>, changes: &mut Changes) {
-    let (module, prefix) = (lowering.input.module, &lowering.spelling.prefix);
+    let module = lowering.input.module;
+    let prefix = &lowering.spelling.prefix;
     let own = scope.item.expressions.start..scope.item.expressions.end;
     for (&access, &pointer) in lowering.plan.punned.range(own) {
         changes.wrap(

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::Lowering;
-use super::expressions::Changes;
+use super::changes::Changes;
 use crate::syntax::{ExprId, ExprKind, TypeKind};
 
 /// The name of the function, and where it stands, if this is a read that can reach the border.
@@ -20,7 +20,7 @@ fn sampled_read<'a>(lowering: &Lowering<'a>, id: ExprId) -> Option<(&'a str, Exp
         return None;
     };
     let name = module.spelling(module.driver_name(callee)?);
-    let is_wanted = lowering.input.environment.device.has_transparent_border
+    let is_wanted = lowering.device().has_transparent_border
         && matches!(
             name,
             "read_imagef" | "read_imageh" | "read_imagei" | "read_imageui"
@@ -32,7 +32,7 @@ fn sampled_read<'a>(lowering: &Lowering<'a>, id: ExprId) -> Option<(&'a str, Exp
     is_wanted.then_some((name, callee))
 }
 
-/// One of those gives a plain number.
+/// A read of a depth image gives a plain number, which has no alpha.
 fn is_depth_image(lowering: &Lowering<'_>, image: ExprId) -> bool {
     let module = lowering.input.module;
     matches!(
@@ -42,7 +42,8 @@ fn is_depth_image(lowering: &Lowering<'_>, image: ExprId) -> bool {
 }
 
 pub fn declare(lowering: &Lowering<'_>, out: &mut String) {
-    let (module, prefix) = (lowering.input.module, &lowering.spelling.prefix);
+    let module = lowering.input.module;
+    let prefix = &lowering.spelling.prefix;
     let reads = module
         .expressions
         .iter()

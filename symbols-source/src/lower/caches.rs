@@ -8,7 +8,7 @@
 //! return *from;                return ({ uint bits; asm("ld.global.nc.b32 %0, [%1];" : "=r"(bits) : "l"(from)); as_float(bits); });
 //! ```
 
-use super::expressions::Changes;
+use super::changes::Changes;
 use super::{Lowering, Scope};
 use crate::analysis::builtin_name;
 use crate::layout::{Scalar, Space};
@@ -23,13 +23,16 @@ struct Move {
     bits_type: &'static str,
     /// A type for the registers, which have at least 16 bits.
     register_type: &'static str,
+    /// The instruction's type, such as `b32`.
     suffix: &'static str,
+    /// The letter for such a register in an `asm`.
     constraint: char,
+    /// What follows a variable's name to pick the part for each register.
     lanes: &'static [&'static str],
 }
 
 impl Move {
-    /// `None` unless it is a number or a vector that one instruction moves.
+    /// Returns `None` unless the type is a number or a vector that one instruction moves.
     fn of(types: &Types, ty: TypeId) -> Option<Self> {
         let value_type = match types.kind(ty) {
             TypeKind::Scalar(Scalar::Half) | TypeKind::Vector(Scalar::Half, _) => return None,
@@ -93,7 +96,7 @@ pub fn expression(lowering: &Lowering<'_>, scope: Scope<'_>, id: ExprId, changes
     }
 }
 
-/// Does nothing unless `access` is a plain `*pointer` to `global` memory.
+/// Writes `access` in PTX with the hint, if it is a plain `*pointer` to `global` memory.
 fn rewrite(
     lowering: &Lowering<'_>,
     scope: Scope<'_>,
@@ -101,18 +104,24 @@ fn rewrite(
     hint: &str,
     changes: &mut Changes,
 ) {
-    let (module, spaces) = (lowering.input.module, &lowering.input.facts.spaces);
-    let (ExprKind::Deref(pointer), ty) = (module[access].kind, module[access].ty) else {
+    let module = lowering.input.module;
+    let spaces = &lowering.input.facts.spaces;
+    let ty = module[access].ty;
+    let ExprKind::Deref(pointer) = module[access].kind else {
         return;
     };
     let is_plain = spaces.of_target(module, scope.specialisation, pointer) == Some(Space::Global)
         && !module.types.qualifiers(ty).is_volatile;
-    let Some(how) = Move::of(&module.types, ty).filter(|_| is_plain) else {
+    if !is_plain {
+        return;
+    }
+    let Some(how) = Move::of(&module.types, ty) else {
         return;
     };
     let bits = format!("{}bits", lowering.spelling.prefix);
     let address = format!("\"l\"({})", module.text.spell(module[pointer].span));
-    let (registers, count) = (how.registers(), how.lanes.len());
+    let registers = how.registers();
+    let count = how.lanes.len();
     let Move {
         value_type,
         bits_type,

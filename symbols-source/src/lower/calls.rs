@@ -8,11 +8,11 @@
 //! | rusticl | `f(v)`, `w = v` | A helper changes its caller's struct, and a store ahead of a copy is dropped if another follows. | A copy in a branch, to an address that it cannot trace |
 //! | NVIDIA | `return p;` | It works the result out from the argument, and drops a call that it has not inlined. | `return ({ T volatile result = p; result; });` |
 
-use super::disguises::{aligned_vector, attribute_alignment_bytes};
-use super::expressions::Changes;
-use super::initializers::has_misaligned_member;
+use super::alignment::{aligned_vector, attribute_alignment_bytes, has_misaligned_member};
+use super::changes::Changes;
+use super::evaluation::is_evaluated;
+use super::homes::{Home, private_home};
 use super::types::TypePrinter;
-use super::workarounds::{Home, private_home};
 use super::{Lowering, Scope};
 use crate::check::integer;
 use crate::syntax::{Class, ExprId, ExprKind, Family, Id, StatementKind, TypeId, TypeKind, Types};
@@ -28,14 +28,12 @@ pub fn type_of(
     printer: &mut TypePrinter<'_>,
 ) -> String {
     let module = lowering.input.module;
-    let spaces = lowering
-        .input
-        .facts
-        .spaces
-        .of_expression(scope.specialisation, id);
+    let spaces = &lowering.input.facts.spaces;
+    let spaces = spaces.of_expression(scope.specialisation, id);
     printer.name(module.types.bare(module[id].ty), &spaces)
 }
 
+/// Makes the read of a whole struct go through a variable, if the driver could get the copy wrong.
 pub fn copy_struct(
     lowering: &Lowering<'_>,
     scope: Scope<'_>,
@@ -43,46 +41,38 @@ pub fn copy_struct(
     printer: &mut TypePrinter<'_>,
     changes: &mut Changes,
 ) {
-    let (module, device) = (lowering.input.module, lowering.input.environment.device);
-    let expression = &module[id];
-    let is_evaluated = expression.context.function.is_some() && !expression.context.is_unevaluated;
-    if !(device.mishandles_structs || device.shares_argument_copies || device.widens_partial_copies)
-        || !is_evaluated
-        || !is_risky_copy(lowering, scope, id)
-    {
+    let module = lowering.input.module;
+    let device = lowering.device();
+    let has_fault =
+        device.mishandles_structs || device.shares_argument_copies || device.widens_partial_copies;
+    if !has_fault || !is_evaluated(module, id) || !is_risky_copy(lowering, scope, id) {
         return;
     }
     let ty = type_of(lowering, scope, id, printer);
     let mut copy = format!("{}copy{}", lowering.spelling.prefix, id.index());
+    let mut wrap = |before, after| changes.wrap(id, module[id].span, before, after);
+    if !device.mishandles_structs {
+        return wrap(format!("({{ {ty} {copy} = "), format!("; {copy}; }})"));
+    }
     // `get_work_dim()` is never 0. rusticl looks for stores that nothing reads only between two branches.
-    let (before, after) = if !device.mishandles_structs {
-        (format!("{ty} {copy} = "), String::new())
-    } else if module.types.is_assignable(expression.ty) {
-        let declaration = match aligning_type(&module.types, expression.ty) {
-            Some(front) => {
-                let declaration = format!("struct {{ {front} front; {ty} whole; }} {copy}");
-                copy += ".whole";
-                declaration
-            }
-            None => format!("{ty} {copy}"),
-        };
-        let target = match private_home(lowering, scope, id) {
-            Some(_) => format!("*({ty} *){}", device.address_to_cast(format!("&{copy}"))),
-            None => copy.clone(),
-        };
-        let start = format!("{declaration}; if (get_work_dim()) {target} = ");
-        (start, String::new())
-    } else {
-        (
-            format!("{ty} {copy} = get_work_dim() ? "),
-            format!(" : ({ty}){{}}"),
-        )
+    if !module.types.is_assignable(module[id].ty) {
+        return wrap(
+            format!("({{ {ty} {copy} = get_work_dim() ? "),
+            format!(" : ({ty}){{}}; {copy}; }})"),
+        );
+    }
+    let mut declaration = format!("{ty} {copy}");
+    if let Some(front) = aligning_type(&module.types, module[id].ty) {
+        declaration = format!("struct {{ {front} front; {ty} whole; }} {copy}");
+        copy += ".whole";
+    }
+    let target = match private_home(lowering, scope, id) {
+        Some(_) => format!("*({ty} *){}", device.address_to_cast(format!("&{copy}"))),
+        None => copy.clone(),
     };
-    changes.wrap(
-        id,
-        expression.span,
-        format!("({{ {before}"),
-        format!("{after}; {copy}; }})"),
+    wrap(
+        format!("({{ {declaration}; if (get_work_dim()) {target} = "),
+        format!("; {copy}; }})"),
     );
 }
 
@@ -102,10 +92,11 @@ fn aligning_type(types: &Types, ty: TypeId) -> Option<String> {
     }
 }
 
-/// Whether it reads a whole struct, in a way for which the driver may make no copy.
+/// Whether the expression reads a whole struct, in a way for which the driver may make no copy.
 fn is_risky_copy(lowering: &Lowering<'_>, scope: Scope<'_>, id: ExprId) -> bool {
     let module = lowering.input.module;
-    let (types, device) = (&module.types, lowering.input.environment.device);
+    let types = &module.types;
+    let device = lowering.device();
     if !module[id].is_lvalue || !matches!(types.kind(module[id].ty), TypeKind::Record(_)) {
         return false;
     }
@@ -142,12 +133,12 @@ pub fn hide_results(
     printer: &mut TypePrinter<'_>,
     changes: &mut Changes,
 ) {
-    let (module, types) = (lowering.input.module, &lowering.input.module.types);
-    let Some(function) = scope
-        .item
-        .function
-        .filter(|_| lowering.input.environment.device.drops_returning_calls)
-    else {
+    let module = lowering.input.module;
+    let types = &lowering.input.module.types;
+    if !lowering.device().drops_returning_calls {
+        return;
+    }
+    let Some(function) = scope.item.function else {
         return;
     };
     let family = module.functions[function].family;
@@ -175,7 +166,7 @@ pub fn hide_results(
     }
 }
 
-/// Whether a helper is that large, with all that it calls.
+/// Whether a helper, with all that it calls, is so large that the driver may not inline it.
 fn is_large(lowering: &Lowering<'_>, helper: Id<Family>) -> bool {
     let module = lowering.input.module;
     let reached = lowering.input.facts.graph.reach(helper);

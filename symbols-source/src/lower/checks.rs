@@ -1,11 +1,19 @@
 //! Has the driver confirm every layout that the host relies on.
+//!
+//! A check is a typedef of an array whose length is negative unless the layouts agree. Its name is the message:
+//!
+//! ```text
+//! typedef char __sym_check1_layout_of_Cell_differs_from_the_host[((sizeof(struct Cell) == 8)) ? 1 : -1];
+//! ```
+
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
 use super::Lowering;
 use super::types::TypePrinter;
 use crate::layout::Space;
-use crate::syntax::{ExprKind, Id, Record, TypeId};
+use crate::syntax::{ExprKind, Id, Module, Record, TypeId};
 use crate::text::sources::Pos;
 
 /// Declarations that fail to compile unless all `checks` hold. `number` makes their names unique.
@@ -27,7 +35,7 @@ pub fn assertions(prefix: &str, number: usize, subject: &str, checks: &[String])
 
 #[derive(Default)]
 pub struct Checks {
-    /// Those of the records at file scope, which go after the user's code, with where each is defined.
+    /// The checks of records at file scope, which go after the user's code, each with where its record is defined.
     pub last: Vec<(Pos, String)>,
     checked: FxHashSet<Id<Record>>,
     count: usize,
@@ -47,13 +55,16 @@ impl Checks {
         ty: TypeId,
         spaces: &[Space],
     ) -> String {
-        let (module, facts, mut here) =
-            (lowering.input.module, lowering.input.facts, String::new());
-        let (types, mut pending) = (&module.types, vec![(ty, spaces)]);
+        let module = lowering.input.module;
+        let facts = lowering.input.facts;
+        let types = &module.types;
+        let mut here = String::new();
+        let mut pending = vec![(ty, spaces)];
         while let Some((ty, spaces)) = pending.pop() {
-            let Some((id, record)) = types.record(ty).map(|id| (id, &types.records[id])) else {
+            let Some(id) = types.record(ty) else {
                 continue;
             };
+            let record = &types.records[id];
             let Some((definition, layout)) = record.definition().zip(record.layout) else {
                 continue;
             };
@@ -61,100 +72,87 @@ impl Checks {
                 continue;
             }
             let starts = facts.spaces.member_slots(id).unwrap_or_default();
-            let of_member = |index: usize| {
-                starts
+            for (index, member) in record.members.iter().enumerate() {
+                let own = starts
                     .get(index + 1)
-                    .and_then(|&end| spaces.get(starts[index]..end))
-                    .unwrap_or_default()
-            };
-            pending.extend(
-                record
-                    .members
-                    .iter()
-                    .enumerate()
-                    .map(|(index, member)| (member.ty, of_member(index))),
-            );
+                    .and_then(|&end| spaces.get(starts[index]..end));
+                pending.push((member.ty, own.unwrap_or_default()));
+            }
             if definition.is_anonymous {
                 continue;
             }
             let spelled = printer.name(types.bare(types.innermost(ty)), spaces);
-            let mut members: Vec<_> = record
-                .indices
-                .keys()
-                .map(|&name| (types.offset_bytes(id, name), module.spelling(name)))
-                .collect();
-            members.sort();
-            let offsets = members.into_iter().map(|(offset_bytes, name)| {
-                format!("__builtin_offsetof({spelled}, {name}) == {offset_bytes}")
-            });
-            let checks: Vec<_> =
-                std::iter::once(format!("sizeof({spelled}) == {}", layout.size_bytes))
-                    .chain(offsets)
-                    .collect();
-            let text = self.assertions(
-                &lowering.spelling.prefix,
-                record.name().map_or("struct", |name| module.spelling(name)),
-                &checks,
-            );
-            match definition.is_at_file_scope {
-                true => self.last.push((
-                    module.text.pos(definition.span.start),
-                    text.trim_end().to_owned(),
-                )),
-                false => here += &text,
+            let conditions = conditions(module, id, &spelled, layout.size_bytes);
+            let subject = record.name().map_or("struct", |name| module.spelling(name));
+            let text = self.assertions(&lowering.spelling.prefix, subject, &conditions);
+            if definition.is_at_file_scope {
+                let pos = module.text.pos(definition.span.start);
+                self.last.push((pos, text.trim_end().to_owned()));
+            } else {
+                here += &text;
             }
         }
         here
     }
 
-    /// A size or an offset that the host has worked out can end up in an initial value, a length or an enumerator.
+    /// Checks the types in `sizeof` and the like at file scope. A size or an offset that the host has worked out there can
+    /// end up in an initial value, a length or an enumerator.
     pub fn add_queries(&mut self, lowering: &Lowering<'_>, printer: &mut TypePrinter<'_>) {
-        let (module, has_own) = (
-            lowering.input.module,
-            !lowering.plan.placement.slots.is_empty(),
-        );
-        for (_, query) in module
-            .expressions
-            .iter()
-            .filter(|(_, it)| has_own && it.context.function.is_none())
-        {
-            if let ExprKind::Query {
-                operand,
-                type_name,
-                value: Some(_),
-            } = query.kind
-                && let Some(ty) = operand
-                    .map(|id| module[id].ty)
-                    .or(type_name.map(|id| module.declarators[id].ty))
+        let module = lowering.input.module;
+        if lowering.plan.placement.slots.is_empty() {
+            return;
+        }
+        for (_, query) in module.expressions.iter() {
+            if query.context.function.is_none()
+                && let ExprKind::Query {
+                    operand,
+                    type_name,
+                    value: Some(_),
+                } = query.kind
             {
-                self.add(lowering, printer, ty, &[]);
+                let operand_type = operand.map(|id| module[id].ty);
+                let named_type = type_name.map(|id| module.declarators[id].ty);
+                if let Some(ty) = operand_type.or(named_type) {
+                    self.add(lowering, printer, ty, &[]);
+                }
             }
         }
     }
 
-    /// The host compares a kernel's structs with Rust's. One that holds a pointer matches none without regions.
+    /// Checks the structs that kernels take, since the host compares them with Rust's. One that holds a pointer matches none
+    /// without regions.
     pub fn add_parameters(&mut self, lowering: &Lowering<'_>, printer: &mut TypePrinter<'_>) {
-        let (module, spaces) = (lowering.input.module, &lowering.input.facts.spaces);
-        for (kernel, &id) in module
-            .kernels()
-            .flat_map(|kernel| std::iter::repeat(kernel).zip(module.parameters(kernel)))
-        {
-            let (ty, slots) = (
-                module.declarators[id].ty,
-                spaces.of_declarator(Some(spaces.specialisations(kernel)[0]), id),
-            );
-            let (element, skipped) = module
-                .types
-                .target(ty)
-                .map_or((ty, 0), |target| (target, 1));
-            if lowering.plan.lifting.has_regions || !module.types.holds_pointer(element) {
-                self.add(
-                    lowering,
-                    printer,
-                    element,
-                    slots.get(skipped..).unwrap_or_default(),
-                );
+        let module = lowering.input.module;
+        let spaces = &lowering.input.facts.spaces;
+        for kernel in module.kernels() {
+            let specialisation = spaces.specialisations(kernel)[0];
+            for &id in module.parameters(kernel) {
+                let slots = spaces.of_declarator(Some(specialisation), id);
+                let own = module.declarators[id].ty;
+                // The first slot of a pointer is its own.
+                let (ty, slots) = match module.types.target(own) {
+                    Some(target) => (target, slots.get(1..).unwrap_or_default()),
+                    None => (own, &slots[..]),
+                };
+                if lowering.plan.lifting.has_regions || !module.types.holds_pointer(ty) {
+                    self.add(lowering, printer, ty, slots);
+                }
             }
         }
     }
+}
+
+/// The conditions that a record, which is written as `spelled`, has its size and each member its offset.
+fn conditions(module: &Module, id: Id<Record>, spelled: &str, size_bytes: usize) -> Vec<String> {
+    let names = module.types.records[id].indices.keys();
+    let members: BTreeSet<_> = names
+        .map(|&name| (module.types.offset_bytes(id, name), module.spelling(name)))
+        .collect();
+    let mut conditions = vec![format!("sizeof({spelled}) == {size_bytes}")];
+    for (offset_bytes, name) in members {
+        conditions.push(format!(
+            "__builtin_offsetof({spelled}, {name}) == {offset_bytes}"
+        ));
+    }
+    conditions
 }

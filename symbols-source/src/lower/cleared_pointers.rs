@@ -8,8 +8,8 @@
 //! node->next          ({ __auto_type p = node->next; (uintptr_t)p ? p : 0; })
 //! ```
 
-use super::expressions::Changes;
-use super::workarounds::is_constant;
+use super::changes::Changes;
+use super::evaluation::is_constant;
 use super::{Lowering, Scope};
 use crate::analysis::{Access, Effect, Specialisation};
 use crate::layout::Space;
@@ -22,20 +22,28 @@ const RESERVED_WORDS: usize = 32;
 
 /// The spaces in which some load is tested.
 pub fn tested_spaces(lowering: &Lowering<'_>) -> Vec<Space> {
-    let (module, spaces) = (lowering.input.module, &lowering.input.facts.spaces);
+    let module = lowering.input.module;
+    let spaces = &lowering.input.facts.spaces;
     let mut found = Vec::new();
-    if !lowering.input.environment.device.misinitializes_nulls {
+    if !lowering.device().misinitializes_nulls {
         return found;
     }
     let may_clear = spaces.found.views_pointers || module.types.has_union_with_pointer();
     for (id, expression) in module.expressions.iter() {
-        let may_be_zero = may_clear || matches!(expression.kind, ExprKind::Cast(..));
-        let function = expression.context.function.filter(|_| may_be_zero);
-        for &specialisation in function.map_or(&[][..], |function| spaces.specialisations(function))
-        {
+        let Some(function) = expression.context.function else {
+            continue;
+        };
+        if !may_clear && !matches!(expression.kind, ExprKind::Cast(..)) {
+            continue;
+        }
+        for &specialisation in spaces.specialisations(function) {
             let space = loaded_space(lowering, Some(specialisation), id)
                 .or_else(|| numbered_space(lowering, Some(specialisation), id));
-            found.extend(space.filter(|space| !found.contains(space)));
+            if let Some(space) = space
+                && !found.contains(&space)
+            {
+                found.push(space);
+            }
         }
     }
     found
@@ -47,7 +55,8 @@ fn loaded_space(
     specialisation: Option<Id<Specialisation>>,
     id: ExprId,
 ) -> Option<Space> {
-    let (module, spaces) = (lowering.input.module, &lowering.input.facts.spaces);
+    let module = lowering.input.module;
+    let spaces = &lowering.input.facts.spaces;
     let is_in_memory = match module[id].kind {
         ExprKind::Variable(variable, _) => lowering.is_addressed[variable],
         ExprKind::Deref(_) | ExprKind::Index { .. } | ExprKind::Member { .. } => true,
@@ -68,10 +77,12 @@ fn loaded_space(
         && module.types.is_pointer(module[id].ty)
         && module[id].context.function.is_some()
         && Access::of(module, id).effect == Effect::Read;
-    let space = spaces
+    if !is_load {
+        return None;
+    }
+    spaces
         .of_target(module, specialisation, id)
-        .filter(|_| is_load)?;
-    matches!(space, Space::Private | Space::Local).then_some(space)
+        .filter(has_odd_null)
 }
 
 /// Where a pointer leads that the expression casts to an integer, if it could be a null that is not zero.
@@ -80,7 +91,8 @@ fn numbered_space(
     specialisation: Option<Id<Specialisation>>,
     id: ExprId,
 ) -> Option<Space> {
-    let (module, spaces) = (lowering.input.module, &lowering.input.facts.spaces);
+    let module = lowering.input.module;
+    let spaces = &lowering.input.facts.spaces;
     let ExprKind::Cast(_, pointer) = module[id].kind else {
         return None;
     };
@@ -89,8 +101,17 @@ fn numbered_space(
         && module[id].context.function.is_some()
         && !matches!(module[module.inner(pointer)].kind, ExprKind::AddressOf(_))
         && !is_constant(module, id);
-    let space = spaces.of_target(module, specialisation, pointer);
-    space.filter(|space| may_be_null && matches!(space, Space::Private | Space::Local))
+    if !may_be_null {
+        return None;
+    }
+    spaces
+        .of_target(module, specialisation, pointer)
+        .filter(has_odd_null)
+}
+
+/// Whether the driver's null pointer to this space is not zero.
+fn has_odd_null(space: &Space) -> bool {
+    matches!(space, Space::Private | Space::Local)
 }
 
 pub fn expression(lowering: &Lowering<'_>, scope: Scope<'_>, id: ExprId, changes: &mut Changes) {
@@ -112,24 +133,22 @@ pub fn expression(lowering: &Lowering<'_>, scope: Scope<'_>, id: ExprId, changes
         }
         _ => return,
     };
-    let (before, after) = (
-        format!("({{ __auto_type {name} = "),
-        format!("; {value}; }})"),
-    );
+    let before = format!("({{ __auto_type {name} = ");
+    let after = format!("; {value}; }})");
     changes.wrap(id, module[pointer].span, before, after);
 }
 
 /// Declares the variables that take the address zero. They must come before any other edit to the start of the body.
 pub fn reserve_zero(lowering: &Lowering<'_>, scope: Scope<'_>, edits: &mut Edits) {
-    let (module, prefix) = (lowering.input.module, &lowering.spelling.prefix);
-    let kernel = scope.item.function;
-    let kernel = kernel.filter(|&function| module.family_of(function).is_kernel);
-    let Some(body) = kernel.and_then(|kernel| module.functions[kernel].body) else {
+    let module = lowering.input.module;
+    let prefix = &lowering.spelling.prefix;
+    let Some(body) = scope.kernel_body(module) else {
         return;
     };
     for space in &lowering.cleared_spaces {
         // The store never happens, but it keeps the variable.
-        let (space, name) = (space.name(), format!("{prefix}first_{}", space.name()));
+        let space = space.name();
+        let name = format!("{prefix}first_{space}");
         let address = format!("(volatile __{space} ulong *)((uintptr_t){name} + {UNKNOWN_ZERO})");
         let text = format!(
             " __{space} ulong {name}[{RESERVED_WORDS}]; if ({UNKNOWN_ZERO}) *{address} = 0;"

@@ -9,7 +9,7 @@
 
 use std::fmt::Write;
 
-use super::expressions::Changes;
+use super::changes::Changes;
 use super::prelude::internal;
 use super::types::{Spelled, TypePrinter};
 use super::{Lowering, Scope};

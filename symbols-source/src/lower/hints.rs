@@ -1,4 +1,7 @@
-//! Pragmas about the loop that follows, such as `#pragma unroll N`. They are text, and change no result.
+//! Pragmas about the loop that follows, such as `#pragma unroll N`. They change no result.
+//!
+//! A hint is plain text, so this file keeps it valid when the variables that it names are taken from the driver, or when
+//! an edit goes between it and its loop.
 
 use rustc_hash::FxHashMap;
 
@@ -35,6 +38,7 @@ pub fn is_hint(directive: &Directive) -> bool {
 /// The headers of the item's loops that name only constants, and the counters of such loops.
 fn fixed_headers(module: &Module, item: &Item) -> Vec<Span> {
     let statements = &module.statements[item.statements];
+    // A loop's body is the longest other statement that ends where the loop does.
     let header = |whole: Span| {
         let spans = statements.iter().map(|it| it.span);
         let ends = spans.filter(|it| it.start > whole.start && it.end == whole.end);
@@ -77,22 +81,24 @@ fn fixed_headers(module: &Module, item: &Item) -> Vec<Span> {
 impl<'a> Hints<'a> {
     pub fn new(module: &'a Module, plan: &Plan<'_>) -> Self {
         let mut taken = FxHashMap::default();
-        for (id, variable) in module
-            .variables
-            .iter()
-            .filter(|&(id, _)| plan.lifting.fates[id] != Fate::Kept)
-        {
-            let value = if let Some(Value::Integer(value, _)) = variable.value {
-                Some(value)
-            } else {
-                None
+        for (id, variable) in module.variables.iter() {
+            if plan.lifting.fates[id] == Fate::Kept {
+                continue;
+            }
+            let value = match variable.value {
+                Some(Value::Integer(value, _)) => Some(value),
+                _ => None,
             };
+            // Variables that share a name have a value here only if they agree on it.
             let known = taken.entry(module.variable_name(id)).or_insert(value);
-            *known = known.filter(|_| *known == value);
+            if *known != value {
+                *known = None;
+            }
         }
         Self { module, taken }
     }
 
+    /// The hints in front of the tokens of `span`, each with its position among the directives.
     fn within(&self, span: Span) -> impl Iterator<Item = (usize, &'a Directive)> {
         let all = &self.module.text.directives;
         let first = all.partition_point(|directive| directive.before < span.start as usize);
@@ -104,29 +110,29 @@ impl<'a> Hints<'a> {
 
     /// The hint with values for the variables that are gone. It is empty if one has no value.
     fn text(&self, hint: &Directive) -> String {
-        let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
-        let (head, operands) = hint.text.split_at(
-            hint.text
-                .match_indices([' ', '('])
-                .nth(1)
-                .map_or(hint.text.len(), |it| it.0),
-        );
-        let pieces = operands.split_inclusive(|c| !is_in_word(c)).map(|piece| {
-            let word = piece.trim_end_matches(|c| !is_in_word(c));
-            self.taken
-                .get(word)
-                .map_or(Some(piece.to_owned()), |&value| {
-                    Some(format!("{}{}", value?, &piece[word.len()..]))
-                })
-        });
-        pieces
-            .collect::<Option<String>>()
-            .map(|operands| format!("{head}{operands}"))
-            .unwrap_or_default()
+        let is_separator = |c: char| !c.is_alphanumeric() && c != '_';
+        // The operands come after `#pragma` and the hint's own name.
+        let end_of_name = hint.text.match_indices([' ', '(']).nth(1);
+        let (head, operands) = hint
+            .text
+            .split_at(end_of_name.map_or(hint.text.len(), |(at, _)| at));
+        let mut text = head.to_owned();
+        for piece in operands.split_inclusive(is_separator) {
+            let word = piece.trim_end_matches(is_separator);
+            match self.taken.get(word) {
+                None => text += piece,
+                Some(Some(value)) => text += &format!("{value}{}", &piece[word.len()..]),
+                Some(None) => return String::new(),
+            }
+        }
+        text
     }
 
     pub fn lower(&self, item: &Item, edits: &mut Edits) {
-        for (index, hint) in self.within(item.span).filter(|_| !self.taken.is_empty()) {
+        if self.taken.is_empty() {
+            return;
+        }
+        for (index, hint) in self.within(item.span) {
             edits.replace_directive(index, self.text(hint));
         }
     }
@@ -161,14 +167,10 @@ impl<'a> Hints<'a> {
     pub fn take(&self, at: At, edits: &mut Edits) -> String {
         let mut moved = String::new();
         for (index, hint) in self.within(Span::of(at)) {
-            if !edits.remove_directive(index) {
-                continue;
+            let was_there = edits.remove_directive(index);
+            if was_there && let Some(text) = self.text(hint).strip_prefix("#pragma ") {
+                moved += &format!("_Pragma({}) ", quote(text));
             }
-            moved.extend(
-                self.text(hint)
-                    .strip_prefix("#pragma ")
-                    .map(|text| format!("_Pragma({}) ", quote(text))),
-            );
         }
         moved
     }

@@ -1,195 +1,209 @@
 //! Names and defines the Rust structs that a program uses.
 //!
-//! A struct keeps its own name unless the source also uses that name for something else. The source's own definition
-//! of a twin is replaced by a mention of ours, so that the two are one type.
+//! A struct keeps its own name unless the source also uses that name for something else. The source may define a *twin*: a
+//! struct of its own with the same name and layout. That definition is replaced by a mention of ours, so that the two are
+//! one type.
 
 use std::fmt::Write;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::Lowering;
 use super::checks::assertions;
 use super::spelling::Spelling;
-use crate::layout::{Struct, StructSet, Type};
+use crate::layout::{Layout, Struct, StructSet, Type};
+use crate::output::emit::Edits;
 use crate::output::header::declare_member;
 use crate::plan::Input;
-use crate::syntax::Exporter;
+use crate::syntax::{Exporter, Item, Module, Span};
 
 pub struct HostNames<'a> {
     used: &'a StructSet,
-    tags: Vec<String>,
-    /// Whether the tag is also a typedef.
-    is_plain: Vec<bool>,
-    /// The source's twins, by position. Their members can be `bool` where Rust's are bytes.
+    /// The name of each struct, by its position among those that are used.
+    names: Vec<HostName>,
+    /// The source's twins, by the same positions. Their members can be `bool` where Rust's are bytes.
     twins: FxHashMap<usize, Arc<Struct>>,
 }
 
+struct HostName {
+    tag: String,
+    /// Whether the tag is also a typedef.
+    is_typedef: bool,
+}
+
 impl<'a> HostNames<'a> {
-    pub fn new(
-        Input {
+    pub fn new(input: Input<'a>, prefix: &str) -> Self {
+        let Input {
             module,
             facts,
             environment,
             ..
-        }: Input<'a>,
-        prefix: &str,
-    ) -> Self {
-        let (text, used) = (&module.text, &facts.structs.used);
-        // For each word, how many tokens spell it and mean something other than a Rust struct.
-        let mut others = vec![
-            0_u32;
-            if used.structs.is_empty() {
-                0
-            } else {
-                text.names.words().len()
-            }
-        ];
-        if !used.structs.is_empty() {
-            text.tokens.iter().for_each(|token| {
-                others
-                    .get_mut(token.name.index())
-                    .into_iter()
-                    .for_each(|count| *count += 1)
-            });
-            module
-                .host_mentions
-                .iter()
-                .for_each(|mention| others[text.name(mention.at).index()] -= 1);
-        }
+        } = input;
+        let used = &facts.structs.used;
+        let mut names = default_names(module, used, prefix);
         let mut exporter = Exporter::new(module, &environment.structs.structs);
-        let twins = facts
-            .structs
-            .twins
-            .iter()
-            .map(|(&twin, &position)| (position, exporter.record(twin)))
-            .collect();
-        let mut names = Self {
-            used,
-            twins,
-            tags: Vec::new(),
-            is_plain: Vec::new(),
-        };
-        for (position, name) in used
-            .structs
-            .iter()
-            .map(|record| record.name().unwrap_or_default())
-            .enumerate()
-        {
-            let is_plain = text
-                .names
-                .find(name)
-                .is_none_or(|name| others[name.index()] == 0)
-                && used.named(name).len() == 1;
-            names.tags.push(if is_plain {
-                name.to_owned()
-            } else {
-                format!("{prefix}type{position}_{name}")
-            });
-            names.is_plain.push(is_plain);
+        let mut twins = FxHashMap::default();
+        for (&twin, &position) in &facts.structs.twins {
+            twins.insert(position, exporter.record(twin));
+            if let Some(tag) = module.types.records[twin].tag {
+                names[position] = HostName {
+                    tag: module.spelling(tag).to_owned(),
+                    is_typedef: false,
+                };
+            }
         }
-        for (tag, position) in facts
-            .structs
-            .twins
-            .iter()
-            .filter_map(|(&twin, &position)| Some((module.types.records[twin].tag?, position)))
-        {
-            (names.tags[position], names.is_plain[position]) =
-                (module.spelling(tag).to_owned(), false);
-        }
-        names
+        Self { used, names, twins }
     }
 
     /// Writes the struct at this position among those that are used.
     pub fn spell_at(&self, position: usize) -> String {
-        format!(
-            "{}{}",
-            if self.is_plain[position] {
-                ""
-            } else {
-                "struct "
-            },
-            self.tags[position]
-        )
-    }
-
-    pub fn tag(&self, position: usize) -> &str {
-        &self.tags[position]
+        let HostName { tag, is_typedef } = &self.names[position];
+        if *is_typedef {
+            tag.clone()
+        } else {
+            format!("struct {tag}")
+        }
     }
 
     pub fn tag_of(&self, record: &Arc<Struct>) -> &str {
         self.used
             .position(record)
-            .map_or("", |position| &self.tags[position])
+            .map_or("", |position| &self.names[position].tag)
     }
 
     /// Writes a type that is not an array.
     pub fn spell(&self, ty: &Type) -> String {
-        let position = if let Type::Struct(record) = ty {
-            self.used.position(record)
+        if let Type::Struct(record) = ty
+            && let Some(position) = self.used.position(record)
+        {
+            self.spell_at(position)
         } else {
-            None
-        };
-        position.map_or_else(|| ty.to_string(), |position| self.spell_at(position))
+            ty.to_string()
+        }
     }
 
     /// Writes the definitions, each with a check that the device lays it out as the host does.
     pub fn define(&self, out: &mut String, spelling: &Spelling<'_>) {
-        for (position, ((record, tag), &is_plain)) in self
-            .used
-            .structs
-            .iter()
-            .zip(&self.tags)
-            .zip(&self.is_plain)
-            .enumerate()
-        {
-            let Some(layout) = record.layout().filter(|_| !record.is_union()) else {
-                continue;
-            };
-            let mut checks = vec![format!("sizeof(struct {tag}) == {}", layout.size_bytes)];
-            let _ = writeln!(
-                out,
-                "{}struct {tag} {{",
-                if is_plain { "typedef " } else { "" }
-            );
-            for (index, field) in record.fields().iter().enumerate() {
-                let written = self
-                    .twins
-                    .get(&position)
-                    .map(|twin| &twin.fields()[index].ty);
-                let ty = written
-                    .filter(|ty| matches!(ty.innermost(), Type::Bool))
-                    .unwrap_or(&field.ty);
-                let _ = writeln!(
-                    out,
-                    "  {};",
-                    declare_member(&field.name, ty, &|ty, name| spelling.declare(ty, name))
-                );
-                let name = if let (Type::Struct(union), "") = (ty, &*field.name) {
-                    &union.fields()[0].name
-                } else {
-                    &field.name
-                };
-                checks.push(format!(
-                    "__builtin_offsetof(struct {tag}, {name}) == {}",
-                    field.offset_bytes
-                ));
+        for (position, record) in self.used.structs.iter().enumerate() {
+            // A union is written inside the enum that has it.
+            if let Some(layout) = record.layout()
+                && !record.is_union()
+            {
+                self.define_one(position, layout, out, spelling);
             }
-            let typedef = if is_plain {
-                format!(" {tag}")
-            } else {
-                String::new()
+        }
+    }
+
+    fn define_one(
+        &self,
+        position: usize,
+        layout: Layout,
+        out: &mut String,
+        spelling: &Spelling<'_>,
+    ) {
+        let record = &self.used.structs[position];
+        let HostName { tag, is_typedef } = &self.names[position];
+        let mut checks = vec![format!("sizeof(struct {tag}) == {}", layout.size_bytes)];
+        if *is_typedef {
+            out.push_str("typedef ");
+        }
+        let _ = writeln!(out, "struct {tag} {{");
+        for (index, field) in record.fields().iter().enumerate() {
+            let twins_type = self
+                .twins
+                .get(&position)
+                .map(|twin| &twin.fields()[index].ty);
+            let ty = match twins_type {
+                Some(ty) if matches!(ty.innermost(), Type::Bool) => ty,
+                _ => &field.ty,
             };
-            let _ = writeln!(
-                out,
-                "}} __attribute__((aligned({}))){typedef};",
-                layout.align_bytes
-            );
-            out.push_str(&assertions(
-                &spelling.prefix,
-                out.len(),
-                record.name().unwrap_or_default(),
-                &checks,
+            let member = declare_member(&field.name, ty, |ty, name| spelling.declare(ty, name));
+            let _ = writeln!(out, "  {member};");
+            // A union with no name is where its first member is.
+            let name = match ty {
+                Type::Struct(union) if field.name.is_empty() => &union.fields()[0].name,
+                _ => &field.name,
+            };
+            let offset_bytes = field.offset_bytes;
+            checks.push(format!(
+                "__builtin_offsetof(struct {tag}, {name}) == {offset_bytes}"
             ));
+        }
+        let _ = write!(out, "}} __attribute__((aligned({})))", layout.align_bytes);
+        if *is_typedef {
+            let _ = write!(out, " {tag}");
+        }
+        out.push_str(";\n");
+        let subject = record.name().unwrap_or_default();
+        out.push_str(&assertions(&spelling.prefix, out.len(), subject, &checks));
+    }
+}
+
+/// The names that the `used` structs have unless they have twins.
+fn default_names(module: &Module, used: &StructSet, prefix: &str) -> Vec<HostName> {
+    if used.structs.is_empty() {
+        return Vec::new();
+    }
+    let other_uses = count_other_uses(module);
+    let mut names = Vec::new();
+    for (position, record) in used.structs.iter().enumerate() {
+        let name = record.name().unwrap_or_default();
+        let word = module.text.names.find(name);
+        let is_free =
+            word.is_none_or(|word| other_uses[word.index()] == 0) && used.named(name).len() == 1;
+        let tag = if is_free {
+            name.to_owned()
+        } else {
+            format!("{prefix}type{position}_{name}")
+        };
+        names.push(HostName {
+            tag,
+            is_typedef: is_free,
+        });
+    }
+    names
+}
+
+/// For each word, how many tokens spell it and mean something other than a Rust struct.
+fn count_other_uses(module: &Module) -> Vec<u32> {
+    let text = &module.text;
+    let mut counts = vec![0; text.names.words().len()];
+    for token in &text.tokens {
+        // The index of a literal is beyond those of the words.
+        if let Some(count) = counts.get_mut(token.name.index()) {
+            *count += 1;
+        }
+    }
+    for mention in &module.host_mentions {
+        counts[text.name(mention.at).index()] -= 1;
+    }
+    counts
+}
+
+/// Gives each mention of a Rust struct in an item the name that the struct has in the text.
+pub fn replace_mentions(lowering: &Lowering<'_>, item: &Item, edits: &mut Edits) {
+    let all = &lowering.input.module.host_mentions;
+    let rest = &all[all.partition_point(|it| it.at < item.span.start)..];
+    for mention in rest.iter().take_while(|it| it.at < item.span.end) {
+        let record = &lowering.input.environment.structs.structs[mention.position];
+        let mut name = lowering.spelling.hosts.spell(&Type::Struct(record.clone()));
+        if mention.is_tag {
+            name = name.trim_start_matches("struct ").to_owned();
+        }
+        edits.replace(Span::of(mention.at), name);
+    }
+}
+
+/// Replaces the definitions of twins in an item.
+pub fn replace_twins(lowering: &Lowering<'_>, item: &Item, edits: &mut Edits) {
+    let Input { module, facts, .. } = lowering.input;
+    for (&twin, &position) in &facts.structs.twins {
+        if let Some(definition) = module.types.records[twin].definition()
+            && item.span.contains(definition.span)
+        {
+            let tag = &lowering.spelling.hosts.names[position].tag;
+            edits.replace(definition.span, format!("struct {tag}"));
         }
     }
 }

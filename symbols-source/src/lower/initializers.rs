@@ -10,8 +10,8 @@
 //! The comma makes a value no constant, so that the driver stores each part by itself. The store makes a struct's first
 //! use come before any scope inside its own. The optimiser drops both.
 
-use rustc_hash::FxHashSet;
-
+use super::alignment::{has_misaligned_member, has_part};
+use super::evaluation::is_evaluated;
 use super::{Lowering, Scope};
 use crate::check::{Part, Sink, end_of_literals, items, text_bytes, walk};
 use crate::layout::Space;
@@ -82,9 +82,10 @@ pub fn run_after(
     );
 }
 
-/// The edits to the expressions must have been made.
+/// Keeps the driver from taking an initialiser for a constant. The edits to the expressions must have been made.
 pub fn lower(lowering: &Lowering<'_>, scope: Scope<'_>, edits: &mut Edits) {
-    let (module, device) = (lowering.input.module, lowering.input.environment.device);
+    let module = lowering.input.module;
+    let device = lowering.device();
     let types = &module.types;
     let is_misread = |ty: TypeId| {
         (device.aborts_on_constant_bytes && has_part(types, ty, |part| is_byte(types, part)))
@@ -99,14 +100,16 @@ pub fn lower(lowering: &Lowering<'_>, scope: Scope<'_>, edits: &mut Edits) {
         let Variable {
             ty, initializer, ..
         } = module.variables[id];
-        if let Some(initializer) = initializer.filter(|_| is_misread(ty)) {
+        if let Some(initializer) = initializer
+            && is_misread(ty)
+        {
             make_variable(module, ty, initializer.value, edits);
         }
     }
-    for expression in &module.expressions[scope.item.expressions] {
+    for id in scope.item.expressions.ids() {
+        let expression = &module[id];
         if let ExprKind::CompoundLiteral(_, init) = expression.kind
-            && expression.context.function.is_some()
-            && !expression.context.is_unevaluated
+            && is_evaluated(module, id)
             && (is_misread(expression.ty)
                 || (device.misreads_private_constants && has_long_array(expression.ty)))
         {
@@ -115,31 +118,16 @@ pub fn lower(lowering: &Lowering<'_>, scope: Scope<'_>, edits: &mut Edits) {
     }
 }
 
-/// The edits to the declarations must have been made.
+/// Keeps the driver from merging two structs. The edits to the declarations must have been made.
 pub fn use_structs_at_once(lowering: &Lowering<'_>, scope: Scope<'_>, edits: &mut Edits) {
-    if lowering.input.environment.device.merges_private_structs {
-        private_aggregates(lowering.input.module, scope.item)
-            .filter(|&id| may_stay_in_memory(lowering, id))
-            .for_each(|id| use_at_once(lowering, id, edits));
+    if !lowering.device().merges_private_structs {
+        return;
     }
-}
-
-/// Whether the type is wanted, or an element or member of it at any depth.
-pub fn has_part(types: &Types, ty: TypeId, is_wanted: impl Fn(TypeId) -> bool) -> bool {
-    let (mut pending, mut seen) = (vec![ty], FxHashSet::default());
-    while let Some(ty) = pending.pop() {
-        if is_wanted(ty) {
-            return true;
-        }
-        match types.kind(ty) {
-            TypeKind::Array(element, _) => pending.push(element),
-            TypeKind::Record(record) if seen.insert(record) => {
-                pending.extend(types.records[record].members.iter().map(|member| member.ty));
-            }
-            _ => {}
+    for id in private_aggregates(lowering.input.module, scope.item) {
+        if may_stay_in_memory(lowering, id) {
+            use_at_once(lowering, id, edits);
         }
     }
-    false
 }
 
 fn is_byte(types: &Types, ty: TypeId) -> bool {
@@ -149,20 +137,6 @@ fn is_byte(types: &Types, ty: TypeId) -> bool {
     }
 }
 
-/// Whether an array of this type has a member, at any depth, at less than that member's own alignment.
-pub fn has_misaligned_member(types: &Types, ty: TypeId) -> bool {
-    let align_bytes = |ty| types.layout(ty).map_or(1, |layout| layout.align_bytes);
-    has_part(types, ty, |part| {
-        let TypeKind::Record(record) = types.kind(part) else {
-            return false;
-        };
-        types.records[record].members.iter().any(|member| {
-            let wanted_bytes = align_bytes(types.bare(types.innermost(member.ty)));
-            align_bytes(part) < wanted_bytes || !member.offset_bytes.is_multiple_of(wanted_bytes)
-        })
-    })
-}
-
 /// Leaves no part of an initialiser that the driver would copy from a constant.
 fn make_variable(module: &Module, ty: TypeId, init: Init, edits: &mut Edits) {
     let mut last_block = None;
@@ -170,10 +144,12 @@ fn make_variable(module: &Module, ty: TypeId, init: Init, edits: &mut Edits) {
         match (module.types.kind(part.ty), value) {
             (TypeKind::Array(..), Init::Expr(text)) => spell_out(module, part.ty, text, edits),
             (TypeKind::Bool | TypeKind::Scalar(_) | TypeKind::Vector(..), _) => {
+                // One value in each block of bytes is enough.
                 let block = Some(part.offset_bytes / STORED_BYTES);
-                if std::mem::replace(&mut last_block, block) == block {
+                if block == last_block {
                     continue;
                 }
+                last_block = block;
                 // A vector can have braces of its own.
                 while let Some((_, first)) = items(module, value).next() {
                     value = first;
@@ -206,23 +182,21 @@ fn spell_out(module: &Module, array: TypeId, string: ExprId, edits: &mut Edits) 
     let mut list = format!("{NO_CONSTANT}{})", first.cast_signed());
     list.extend(rest.iter().map(|byte| format!(", {}", byte.cast_signed())));
     // Braces that hold only the string may be the array's own. If they are not, its own can be left out.
-    let (text, span) = (&module.text, module[string].span);
+    let text = &module.text;
+    let span = module[string].span;
     let after = span.end + u32::from(text.name(span.end) == n::COMMA);
     let has_braces = text.name(span.start - 1) == n::LBRACE && text.name(after) == n::RBRACE;
-    edits.replace(
-        span,
-        if has_braces {
-            list
-        } else {
-            format!("{{ {list} }}")
-        },
-    );
+    if !has_braces {
+        list = format!("{{ {list} }}");
+    }
+    edits.replace(span, list);
 }
 
-/// Whether it is or has structs, and a run-time index or a pointer may keep it out of registers.
+/// Whether a variable is a struct or an array of them, and a run-time index or a pointer may keep it out of registers.
 fn may_stay_in_memory(lowering: &Lowering<'_>, variable: Id<Variable>) -> bool {
     let module = lowering.input.module;
-    let (types, ty) = (&module.types, module.variables[variable].ty);
+    let types = &module.types;
+    let ty = module.variables[variable].ty;
     types.record(types.innermost(ty)).is_some()
         && (lowering.is_addressed[variable] || has_part(types, ty, |part| types.is_array(part)))
 }
@@ -253,7 +227,8 @@ fn use_at_once(lowering: &Lowering<'_>, id: Id<Variable>, edits: &mut Edits) {
         )
     };
     for (part, value) in leaves(module, ty, initializer.value) {
-        if let (0, Init::Expr(value)) = (part.offset_bytes, value)
+        if part.offset_bytes == 0
+            && let Init::Expr(value) = value
             && module.subtree(value).ids().any(may_have_scope)
         {
             return edits.wrap(module[value].span, format!("({store}, "), ")");

@@ -12,7 +12,7 @@ use crate::output::emit::Edits;
 use crate::syntax::Declared;
 
 pub fn store_addresses(lowering: &Lowering<'_>, scope: Scope<'_>, edits: &mut Edits) {
-    if !lowering.input.environment.device.shares_local_variables {
+    if !lowering.device().shares_local_variables {
         return;
     }
     let module = lowering.input.module;
@@ -23,7 +23,8 @@ pub fn store_addresses(lowering: &Lowering<'_>, scope: Scope<'_>, edits: &mut Ed
                 .declarators
                 .last()
         {
-            let (prefix, name) = (&lowering.spelling.prefix, module.variable_name(id));
+            let prefix = &lowering.spelling.prefix;
+            let name = module.variable_name(id);
             let store =
                 format!(" {{ __local const volatile void *volatile {prefix}address = &{name}; }}");
             edits.insert_after(module.declarators[last].separator, &store);

@@ -10,7 +10,7 @@
 //! ```
 
 use super::Lowering;
-use super::expressions::Changes;
+use super::changes::Changes;
 use super::types::TypePrinter;
 use crate::layout::Scalar;
 use crate::syntax::{ExprId, ExprKind, TypeKind};
@@ -21,7 +21,8 @@ pub fn expression(
     printer: &mut TypePrinter<'_>,
     changes: &mut Changes,
 ) {
-    let (module, device) = (lowering.input.module, lowering.input.environment.device);
+    let module = lowering.input.module;
+    let device = lowering.device();
     let ExprKind::Call {
         callee, arguments, ..
     } = module[id].kind
@@ -45,7 +46,8 @@ pub fn expression(
     let builtin = "__builtin_elementwise_max".to_owned();
     changes.replace(id, module[callee].span, builtin);
     for &argument in &module.lists[arguments] {
-        let (before, after) = (format!("({ty})("), ")".to_owned());
+        let before = format!("({ty})(");
+        let after = ")".to_owned();
         changes.wrap(id, module[argument].span, before, after);
     }
 }

@@ -9,26 +9,29 @@
 
 use std::ops::Range;
 
-use super::expressions::Changes;
+use super::changes::Changes;
+use super::evaluation::is_evaluated;
 use super::initializers::{leaves, private_aggregates, run_after};
-use super::{Lowering, Scope};
+use super::{Lowering, Scope, private_alignment};
 use crate::analysis::{Access, Effect};
 use crate::check::is_null;
 use crate::layout::Space;
 use crate::output::emit::Edits;
 use crate::syntax::{
-    At, Declared, Designator, ExprId, ExprKind, Init, Length, Module, TypeId, TypeKind, Variable,
+    At, Declared, Designator, ExprId, ExprKind, Init, Length, Module, TypeId, TypeKind, Types,
+    Variable,
 };
 use crate::text::diagnostic::{Fault, Result};
 
-/// How many members and elements are looked at, for one object.
+/// How many members and elements of one object are looked at. A larger object is refused.
 const MOST_PARTS: usize = 4096;
 
 /// An object, or a part of one, that may hold pointers.
 struct Place {
+    /// The lvalue that names it.
     text: String,
     ty: TypeId,
-    /// That of each slot. It is empty if they are as written.
+    /// The address space of each pointer in it. The list is empty if they are as written.
     spaces: Vec<Space>,
     offset_bytes: usize,
 }
@@ -42,16 +45,31 @@ impl Place {
             offset_bytes: 0,
         }
     }
+
+    /// Whether one of the ranges has all its bytes. For a union, any byte will do, since a member has then been chosen.
+    fn is_among(&self, types: &Types, ranges: &[Range<usize>]) -> bool {
+        let start_bytes = self.offset_bytes;
+        let end_bytes = start_bytes + types.size_bytes(self.ty).unwrap_or(0);
+        let is_union =
+            matches!(types.kind(self.ty), TypeKind::Record(id) if types.records[id].is_union);
+        ranges.iter().any(|bytes| {
+            let covers = bytes.start <= start_bytes && end_bytes <= bytes.end;
+            let overlaps = bytes.start < end_bytes && start_bytes < bytes.end;
+            covers || (is_union && overlaps)
+        })
+    }
 }
 
+/// Mends the item's variables.
 pub fn declarations(
     lowering: &Lowering<'_>,
     scope: Scope<'_>,
     edits: &mut Edits,
     faults: &mut Vec<Fault>,
 ) {
-    let (module, spaces) = (lowering.input.module, &lowering.input.facts.spaces);
-    if !lowering.input.environment.device.misinitializes_nulls {
+    let module = lowering.input.module;
+    let spaces = &lowering.input.facts.spaces;
+    if !lowering.device().misinitializes_nulls {
         return;
     }
     for id in private_aggregates(module, scope.item) {
@@ -64,7 +82,7 @@ pub fn declarations(
         let Some(initializer) = initializer else {
             continue;
         };
-        let name = super::private_alignment::place(lowering, id);
+        let name = private_alignment::place(lowering, id);
         let object = Place::whole(
             name,
             ty,
@@ -92,12 +110,10 @@ pub fn expression(
     id: ExprId,
     changes: &mut Changes,
 ) -> Result<()> {
-    let (module, spaces) = (lowering.input.module, &lowering.input.facts.spaces);
-    let (types, context) = (&module.types, module[id].context);
-    if !lowering.input.environment.device.misinitializes_nulls
-        || context.function.is_none()
-        || context.is_unevaluated
-    {
+    let module = lowering.input.module;
+    let spaces = &lowering.input.facts.spaces;
+    let types = &module.types;
+    if !lowering.device().misinitializes_nulls || !is_evaluated(module, id) {
         return Ok(());
     }
     let ExprKind::CompoundLiteral(_, init) = module[id].kind else {
@@ -138,24 +154,25 @@ fn given_bytes(module: &Module, ty: TypeId, init: Init) -> Vec<Range<usize>> {
     if !types.holds_pointer(ty) || has_range(module, init) {
         return vec![0..usize::MAX; 1];
     }
-    let given = leaves(module, ty, init)
-        .into_iter()
-        .filter(|&(part, value)| {
-            !types.is_pointer(part.ty)
-                || matches!(value, Init::Expr(value) if !is_null(module, value))
-        });
+    let mut given = Vec::new();
+    for (part, value) in leaves(module, ty, init) {
+        let may_be_address = matches!(value, Init::Expr(value) if !is_null(module, value));
+        if !types.is_pointer(part.ty) || may_be_address {
+            let size_bytes = types.size_bytes(part.ty).unwrap_or(0);
+            given.push(part.offset_bytes..part.offset_bytes + size_bytes);
+        }
+    }
     given
-        .map(|(part, _)| {
-            part.offset_bytes..part.offset_bytes + types.size_bytes(part.ty).unwrap_or(0)
-        })
-        .collect()
 }
 
 fn has_range(module: &Module, init: Init) -> bool {
     let Init::List(list) = init else {
         return false;
     };
-    let is_range = |it: &Designator| matches!(it, Designator::Elements { bounds, .. } if bounds.is_none_or(|(first, last)| first != last));
+    let is_range = |designator: &Designator| match designator {
+        Designator::Elements { bounds, .. } => bounds.is_none_or(|(first, last)| first != last),
+        _ => false,
+    };
     let mut items = module.init_lists[list].items.iter();
     items.any(|item| item.designators.iter().any(is_range) || has_range(module, item.value))
 }
@@ -168,24 +185,15 @@ fn assignments(
     kept: &[Range<usize>],
     at: At,
 ) -> Result<Option<String>> {
-    let (module, types) = (lowering.input.module, &lowering.input.module.types);
-    let (mut pending, mut found) = (vec![object], Vec::new());
+    let module = lowering.input.module;
+    let types = &lowering.input.module.types;
+    let mut pending = vec![object];
+    let mut found = Vec::new();
     for _ in 0..MOST_PARTS {
         let Some(place) = pending.pop() else {
             return Ok((!found.is_empty()).then(|| found.join(", ")));
         };
-        let end_bytes = place.offset_bytes + types.size_bytes(place.ty).unwrap_or(0);
-        let overlaps =
-            |bytes: &Range<usize>| bytes.start < end_bytes && place.offset_bytes < bytes.end;
-        let covers =
-            |bytes: &Range<usize>| bytes.start <= place.offset_bytes && end_bytes <= bytes.end;
-        let is_union =
-            matches!(types.kind(place.ty), TypeKind::Record(id) if types.records[id].is_union);
-        if !types.holds_pointer(place.ty)
-            || kept
-                .iter()
-                .any(|it| covers(it) || (is_union && overlaps(it)))
-        {
+        if !types.holds_pointer(place.ty) || place.is_among(types, kept) {
             continue;
         }
         match types.kind(place.ty) {
@@ -225,7 +233,8 @@ fn assignments(
 
 /// The members of a struct, or the first of a union.
 fn members(lowering: &Lowering<'_>, scope: Scope<'_>, whole: &Place) -> Vec<Place> {
-    let (module, spaces) = (lowering.input.module, &lowering.input.facts.spaces);
+    let module = lowering.input.module;
+    let spaces = &lowering.input.facts.spaces;
     let Some(id) = module.types.record(whole.ty) else {
         return Vec::new();
     };

@@ -1,4 +1,8 @@
-//! The code that takes a pointer to and from its stored form.
+//! Writes the functions `encode` and `decode`, which take a pointer to and from the form that memory keeps it in.
+//!
+//! A buffer's address can change between launches, so memory holds no address. If all stored pointers lead into the lifted
+//! tables, it holds an offset into those. Otherwise it holds [a region and an offset](crate::interface::pointer), and each
+//! kernel gathers its regions' starts and extents into a table. `conversions.rs` writes the calls.
 
 use std::fmt::Write;
 
@@ -18,49 +22,37 @@ const LIKELY_REGIONS: [usize; 2] = [1, 2];
 
 /// Writes the types that the rest needs. Returns the functions, each without its last `}`.
 pub fn declare(lowering: &Lowering<'_>, out: &mut String) -> Vec<String> {
-    let &Lowering { plan, spelling, .. } = lowering;
-    let (prefix, is_used) = (
-        &spelling.prefix,
-        plan.pointers.conversions.values().any(|it| !it.is_empty()),
-    );
-    match (is_used, plan.lifting.has_regions) {
-        (false, _) => Vec::new(),
-        (true, false) => for_tables(lowering),
-        (true, true) => {
-            let _ = writeln!(
-                out,
-                "typedef struct {{ ulong start[{REGIONS}], extent[{REGIONS}]; }} {prefix}regiontable;"
-            );
-            for_regions(prefix, lowering.input.environment.device.is_gpu)
-        }
+    let plan = lowering.plan;
+    let prefix = &lowering.spelling.prefix;
+    if plan.pointers.conversions.values().all(Vec::is_empty) {
+        return Vec::new();
     }
+    if !plan.lifting.has_regions {
+        return for_tables(lowering);
+    }
+    let _ = writeln!(
+        out,
+        "typedef struct {{ ulong start[{REGIONS}], extent[{REGIONS}]; }} {prefix}regiontable;"
+    );
+    for_regions(prefix, lowering.device().is_gpu)
 }
 
-fn for_tables(
-    Lowering {
-        input,
-        plan,
-        spelling,
-        ..
-    }: &Lowering<'_>,
-) -> Vec<String> {
-    let (prefix, parameters) = (
-        &spelling.prefix,
-        "uintptr_t bits, __global const uchar *tables",
-    );
-    let bias = format!(
-        "(uintptr_t){:#x}",
-        POINTER_BIAS_BITS[usize::from(input.module.types.pointer_size_bytes == 8)]
-    );
+/// The functions for a program whose stored pointers all lead into the lifted tables.
+fn for_tables(lowering: &Lowering<'_>) -> Vec<String> {
+    let prefix = &lowering.spelling.prefix;
+    let parameters = "uintptr_t bits, __global const uchar *tables";
+    let is_wide = lowering.input.module.types.pointer_size_bytes == 8;
+    let bias = format!("(uintptr_t){:#x}", POINTER_BIAS_BITS[usize::from(is_wide)]);
     let is_sentinel = format!("bits + {SENTINELS} < 2 * {SENTINELS}");
     // Compilers take a pointer that is made from `tables` to stay inside them.
-    let decode = match plan.pointers.can_leave || input.environment.device.misreads_cast_pointers {
-        true => format!(
+    let decode = if lowering.plan.pointers.can_leave || lowering.device().misreads_cast_pointers {
+        format!(
             "uintptr_t {prefix}decode({parameters}) {{\n  return {is_sentinel} ? bits : (uintptr_t)tables + (bits - {bias});"
-        ),
-        false => format!(
+        )
+    } else {
+        format!(
             "__global void *{prefix}decode({parameters}) {{\n  return {is_sentinel} ? (__global void *)bits : (__global void *)(tables + (ptrdiff_t)(bits - {bias}));"
-        ),
+        )
     };
     let encoded =
         format!("(__global void *)({is_sentinel} ? bits : bits - (uintptr_t)tables + {bias})");
@@ -70,7 +62,7 @@ fn for_tables(
     ]
 }
 
-/// Every index into the table is a constant, so that it stays in registers.
+/// The functions for a program that has regions. Every index into their table is a constant, so that it stays in registers.
 fn for_regions(prefix: &str, is_gpu: bool) -> Vec<String> {
     let parameters = format!("ulong bits, const __private {prefix}regiontable *regions");
     let loads = for_each_region(|region| {
@@ -84,13 +76,15 @@ fn for_regions(prefix: &str, is_gpu: bool) -> Vec<String> {
         decoding_on_cpu(prefix)
     };
     // A region that holds the address beats one that is only near it. One that is not in use has no extent.
-    let tests: String = [MARGIN_BYTES, 0]
-        .into_iter()
-        .flat_map(|margin| (0..REGIONS).map(move |region| (margin, region)))
-        .map(|(margin, region)| {
-            format!("\n  bits = {prefix}among(bits, address - regions->start[{region}], regions->extent[{region}], {margin});")
-        })
-        .collect();
+    let mut tests = String::new();
+    for margin in [MARGIN_BYTES, 0] {
+        for region in 0..REGIONS {
+            let _ = write!(
+                tests,
+                "\n  bits = {prefix}among(bits, address - regions->start[{region}], regions->extent[{region}], {margin});"
+            );
+        }
+    }
     vec![
         format!(
             "ulong {prefix}among(ulong bits, ulong offset, ulong extent, ulong margin) {{\n  \
@@ -182,7 +176,7 @@ pub fn region_parameters(prefix: &str) -> String {
     format!("{pointers}, ulong{REGIONS} {prefix}regionextents")
 }
 
-/// What a function that calls a kernel gives it for those parameters.
+/// What a function that calls a kernel gives it for its [`region_parameters`].
 pub fn region_arguments(prefix: &str) -> String {
     let pointers = for_each_region(|region| {
         format!("(__global uchar *)(uintptr_t){prefix}regions->start[{region}]")
@@ -191,7 +185,7 @@ pub fn region_arguments(prefix: &str) -> String {
     format!("{pointers}, (ulong{REGIONS})({extents})")
 }
 
-/// Whether any function does that. Clang then warns that so wide a vector is passed in another way on other CPUs.
+/// Whether any function calls a kernel that takes regions. Clang then warns that so wide a vector is passed in another way on other CPUs.
 pub fn passes_extents_in_call(Lowering { input, plan, .. }: &Lowering<'_>) -> bool {
     input.module.families.iter().any(|(id, family)| {
         family.is_kernel
@@ -200,7 +194,7 @@ pub fn passes_extents_in_call(Lowering { input, plan, .. }: &Lowering<'_>) -> bo
     })
 }
 
-/// What a kernel starts with, to gather those parameters.
+/// The declaration that a kernel starts with, which gathers its [`region_parameters`] into a table.
 pub fn region_table(prefix: &str) -> String {
     let starts = for_each_region(|region| format!("(uintptr_t){prefix}region{region}"));
     let extents = for_each_region(|region| format!("{prefix}regionextents.s{region}"));

@@ -9,31 +9,42 @@
 //!
 //! Reading `%ctaid` in PTX would save one more addition. But the driver adds to that where it splits a large grid.
 
+use std::collections::BTreeMap;
+
 use super::Lowering;
-use super::expressions::Changes;
+use super::changes::Changes;
 use crate::analysis::builtin_name;
 use crate::layout::Scalar;
+use crate::plan::Input;
 use crate::syntax::{ExprId, ExprKind, TypeKind};
 
-/// The call, if `id` casts a position of a CUDA thread to `uint`.
-fn narrowed(lowering: &Lowering<'_>, id: ExprId) -> Option<ExprId> {
-    let module = lowering.input.module;
-    let ExprKind::Cast(_, call) = module[id].kind else {
-        return None;
-    };
-    if !lowering.input.environment.device.has_ptx {
-        return None;
+/// The casts of a CUDA thread's position to `uint`, each with the call that gives the position.
+pub fn narrowed(input: Input<'_>) -> BTreeMap<ExprId, ExprId> {
+    let module = input.module;
+    let mut calls = BTreeMap::new();
+    if !input.environment.device.has_ptx {
+        return calls;
     }
-    let is_wanted = matches!(builtin_name(module, call)?, "get_group_id" | "get_local_id")
-        && module.types.kind(module[id].ty) == TypeKind::Scalar(Scalar::UInt)
-        && module.is_cuda(module[id].context.function?);
-    is_wanted.then_some(call)
+    for (id, expression) in module.expressions.iter() {
+        if let ExprKind::Cast(_, call) = expression.kind
+            && let Some("get_group_id" | "get_local_id") = builtin_name(module, call)
+            && module.types.kind(expression.ty) == TypeKind::Scalar(Scalar::UInt)
+            && expression
+                .context
+                .function
+                .is_some_and(|it| module.is_cuda(it))
+        {
+            calls.insert(id, call);
+        }
+    }
+    calls
 }
 
 /// The function without its last `}`, if the program needs it.
 pub fn function(lowering: &Lowering<'_>) -> Option<String> {
-    let mut expressions = lowering.input.module.expressions.iter();
-    expressions.find_map(|(id, _)| narrowed(lowering, id))?;
+    if lowering.narrowed.is_empty() {
+        return None;
+    }
     let prefix = &lowering.spelling.prefix;
     Some(format!(
         "uint {prefix}narrow(uint position) {{\n  \
@@ -42,13 +53,9 @@ pub fn function(lowering: &Lowering<'_>) -> Option<String> {
 }
 
 pub fn expression(lowering: &Lowering<'_>, id: ExprId, changes: &mut Changes) {
-    if let Some(call) = narrowed(lowering, id) {
+    if let Some(&call) = lowering.narrowed.get(&id) {
+        let span = lowering.input.module[call].span;
         let before = format!("{}narrow(", lowering.spelling.prefix);
-        changes.wrap(
-            call,
-            lowering.input.module[call].span,
-            before,
-            ")".to_owned(),
-        );
+        changes.wrap(call, span, before, ")".to_owned());
     }
 }

@@ -7,12 +7,15 @@ use super::checks::assertions;
 use super::spelling::Spelling;
 use super::types::TypePrinter;
 use super::{
-    Lowering, aliasing, borders, bounds, disguises, faults, guards, pointers, positions, selections,
+    Lowering, aliasing, alignment, borders, bounds, disguises, faults, guards, pointers, positions,
+    selections,
 };
 use crate::interface::catalog::Storage;
 use crate::layout::{Dimensions, ImageAccess, Type, declare_enumerator};
-use crate::plan::{Form, Reference, is_aggregate};
+use crate::plan::{Form, is_aggregate};
 use crate::settings::options::{Options, Version};
+use crate::syntax::Module;
+use crate::text::literal::quote_bytes;
 
 /// What a function that may be left out is declared with. OpenCL C 1.1 has no `static`.
 pub fn internal(version: Version) -> &'static str {
@@ -24,14 +27,38 @@ pub fn internal(version: Version) -> &'static str {
 }
 
 pub fn prelude(lowering: &Lowering<'_>, printer: &TypePrinter<'_>) -> String {
+    let mut out = String::new();
+    for name in silenced_warnings(lowering) {
+        let _ = writeln!(out, "#pragma clang diagnostic ignored \"-W{name}\"");
+    }
+    let declarations = declarations(lowering, printer);
+    if declarations.contains("double") {
+        out += &enable("cl_khr_fp64");
+    }
+    if writes_3d_image(lowering) {
+        out += &enable("cl_khr_3d_image_writes");
+    }
+    for lanes in [2, 3, 4, 8, 16] {
+        let name = lowering.spelling.half_vector(lanes);
+        if declarations.contains(&name) {
+            let _ = writeln!(
+                out,
+                "typedef half {name} __attribute__((ext_vector_type({lanes})));"
+            );
+        }
+    }
+    out + &declarations + &text_copy(lowering) + "\n"
+}
+
+/// The warnings that the translation could draw where the user's own text would not.
+fn silenced_warnings(lowering: &Lowering<'_>) -> Vec<&'static str> {
     let &Lowering {
         input,
         plan,
         spelling,
         ..
     } = lowering;
-    let (options, references) = (input.options, &plan.references);
-    // Compilers hold these warnings back for code from a macro, but the driver no longer sees the macros.
+    // Compilers hold this warning back for code from a macro, but the driver no longer sees the macros.
     let mut warnings = vec!["parentheses-equality"];
     if !spelling.slots.own.is_empty() || plan.lifting.moves || input.facts.spaces.infers {
         warnings.extend(["duplicate-decl-specifier", "missing-declarations"]);
@@ -43,10 +70,11 @@ pub fn prelude(lowering: &Lowering<'_>, printer: &TypePrinter<'_>) -> String {
         // NVIDIA's older Clang lacks that warning, and would warn of its name.
         warnings.extend(["unknown-warning-option", "psabi"]);
     }
-    if options.has(Options::CHECK) {
+    if input.options.has(Options::CHECK) {
         warnings.extend(bounds::WARNINGS);
     }
-    if options.has(Options::WARNINGS_AS_ERRORS) {
+    if input.options.has(Options::WARNINGS_AS_ERRORS) {
+        // These too are held back for code from a macro, and would now fail the build.
         warnings.extend([
             "unused-value",
             "tautological-compare",
@@ -59,123 +87,103 @@ pub fn prelude(lowering: &Lowering<'_>, printer: &TypePrinter<'_>) -> String {
     {
         warnings.push("unused-value");
     }
-    let mut out: String = warnings
-        .iter()
-        .map(|name| format!("#pragma clang diagnostic ignored \"-W{name}\"\n"))
+    warnings
+}
+
+fn declarations(lowering: &Lowering<'_>, printer: &TypePrinter<'_>) -> String {
+    let spelling = lowering.spelling;
+    let mut out = String::new();
+    declare_host_enums(lowering.input.module, &mut out);
+    selections::define_macros(lowering, &mut out);
+    spelling.hosts.define(&mut out, spelling);
+
+    let used = lowering.plan.references.iter().filter_map(|it| it.slot);
+    let rust_slots = used
+        .filter(|&slot| slot < spelling.slots.rust.len())
         .collect();
-    let mut declarations = String::new();
-    for (&name, named) in &input.module.host_enums {
-        let _ = writeln!(
-            declarations,
-            "typedef {} {};",
-            named.scalar.name(),
-            input.module.spelling(name)
-        );
+    symbol_struct(&mut out, &rust_slots, spelling);
+    let mut functions = Vec::from_iter(buffer_declarations(&mut out, &rust_slots, spelling));
+    disguises::declare(lowering, &mut out);
+    aliasing::declare(lowering, &mut out);
+    borders::declare(lowering, &mut out);
+    faults::declare(lowering, &mut out);
+    bounds::declare(lowering, &mut out);
+    functions.extend(pointers::declare(lowering, &mut out));
+    functions.extend(positions::function(lowering));
+    let linkage = internal(lowering.input.options.version());
+    for function in functions {
+        let _ = writeln!(out, "{linkage} inline {function}\n}}");
     }
-    let constants = input.module.host_constants.iter();
-    declarations.extend(
-        constants.map(|&(name, value)| declare_enumerator(input.module.spelling(name), value)),
-    );
-    selections::define_macros(lowering, &mut declarations);
-    spelling.hosts.define(&mut declarations, spelling);
-    let slots = BTreeSet::from_iter(
-        references
-            .iter()
-            .filter_map(|it| it.slot)
-            .filter(|&slot| slot < spelling.slots.rust.len()),
-    );
-    symbol_struct(&mut declarations, &slots, spelling);
-    let functions = buffer_declarations(&mut declarations, &slots, spelling);
-    disguises::declare(lowering, &mut declarations);
-    aliasing::declare(lowering, &mut declarations);
-    borders::declare(lowering, &mut declarations);
-    faults::declare(lowering, &mut declarations);
-    bounds::declare(lowering, &mut declarations);
-    for function in functions
-        .into_iter()
-        .chain(pointers::declare(lowering, &mut declarations))
-        .chain(positions::function(lowering))
-    {
-        let _ = writeln!(
-            declarations,
-            "{} inline {function}\n}}",
-            internal(options.version())
-        );
-    }
-    let values = BTreeSet::from_iter(
-        references
-            .iter()
-            .filter(|it| matches!(it.form, Form::Value | Form::Table))
-            .filter_map(|it| it.slot),
-    );
-    for slot in values
-        .into_iter()
-        .filter(|&slot| is_aggregate(&spelling.slots[slot].ty))
-    {
-        let member = spelling.declare(&spelling.slots[slot].ty, "value");
-        let (ty, name) = (
-            spelling.slots[slot].ty.innermost(),
-            spelling.hidden("copy", slot),
-        );
-        let _ = match ty
-            .layout()
-            .filter(|layout| layout.align_bytes >= 16 && matches!(ty, Type::Struct(_)))
-        {
-            Some(layout) if !input.environment.device.is_gpu => {
-                let vector = disguises::aligned_vector(layout.align_bytes);
-                writeln!(
-                    declarations,
-                    "typedef union {{ {member}; {vector} aligned; }} {name};"
-                )
-            }
-            _ => writeln!(declarations, "typedef struct {{ {member}; }} {name};"),
-        };
-    }
+    declare_copy_types(lowering, &mut out);
     for copy in &printer.copies {
-        let _ = writeln!(declarations, "struct {};", copy.tag);
+        let _ = writeln!(out, "struct {};", copy.tag);
     }
-    if declarations.contains("double") {
-        out.push_str(&enable("cl_khr_fp64"));
+    out
+}
+
+/// Declares the Rust enums, and the constants of those, that the source names.
+fn declare_host_enums(module: &Module, out: &mut String) {
+    for (&name, named) in &module.host_enums {
+        let scalar = named.scalar.name();
+        let _ = writeln!(out, "typedef {scalar} {};", module.spelling(name));
     }
-    let is_3d_write = |it: &Reference<'_>| {
-        it.slot.is_some_and(|slot| {
-            matches!(
-                spelling.slots[slot].ty,
-                Type::Image(Some(Dimensions::Three))
-            )
-        }) && it.form != Form::Image(ImageAccess::ReadOnly)
-    };
-    if references.iter().any(is_3d_write) {
-        out.push_str(&enable("cl_khr_3d_image_writes"));
+    for &(name, value) in &module.host_constants {
+        out.push_str(&declare_enumerator(module.spelling(name), value));
     }
-    for lanes in [2, 3, 4, 8, 16] {
-        let name = spelling.half_vector(lanes);
-        if declarations.contains(&name) {
-            let _ = writeln!(
-                out,
-                "typedef half {name} __attribute__((ext_vector_type({lanes})));"
-            );
+}
+
+/// Declares a type to hold each array or struct that kernels get a copy of.
+fn declare_copy_types(lowering: &Lowering<'_>, out: &mut String) {
+    let spelling = lowering.spelling;
+    let mut copied = BTreeSet::new();
+    for reference in &lowering.plan.references {
+        if matches!(reference.form, Form::Value | Form::Table)
+            && let Some(slot) = reference.slot
+            && is_aggregate(&spelling.slots[slot].ty)
+        {
+            copied.insert(slot);
         }
     }
-    out + &declarations + &text_copy(lowering) + "\n"
+    for slot in copied {
+        let ty = &spelling.slots[slot].ty;
+        let member = spelling.declare(ty, "value");
+        let name = spelling.hidden("copy", slot);
+        if let element @ Type::Struct(_) = ty.innermost()
+            && let Some(layout) = element.layout()
+            && layout.align_bytes >= 16
+            && !lowering.device().is_gpu
+        {
+            let vector = alignment::aligned_vector(layout.align_bytes);
+            let _ = writeln!(
+                out,
+                "typedef union {{ {member}; {vector} aligned; }} {name};"
+            );
+        } else {
+            let _ = writeln!(out, "typedef struct {{ {member}; }} {name};");
+        }
+    }
+}
+
+fn writes_3d_image(lowering: &Lowering<'_>) -> bool {
+    let is_3d = |slot: usize| {
+        matches!(
+            lowering.spelling.slots[slot].ty,
+            Type::Image(Some(Dimensions::Three))
+        )
+    };
+    let mut references = lowering.plan.references.iter();
+    references.any(|it| it.slot.is_some_and(is_3d) && it.form != Form::Image(ImageAccess::ReadOnly))
 }
 
 /// The lifted text once more, in `constant` memory, where `printf` needs its format.
 fn text_copy(Lowering { plan, spelling, .. }: &Lowering<'_>) -> String {
-    let Some(tables) = plan
-        .placement
-        .slots
-        .last()
-        .filter(|_| !plan.printing.formats.is_empty())
-    else {
-        return String::new();
+    let tables = match plan.placement.slots.last() {
+        Some(tables) if !plan.printing.formats.is_empty() => tables,
+        _ => return String::new(),
     };
     let bytes = &tables.initial[..plan.placement.text_bytes.min(tables.initial.len())];
-    format!(
-        "__constant char {}text[] = {};\n",
-        spelling.prefix,
-        crate::text::literal::quote_bytes(bytes)
-    )
+    let prefix = &spelling.prefix;
+    format!("__constant char {prefix}text[] = {};\n", quote_bytes(bytes))
 }
 
 fn enable(extension: &str) -> String {
@@ -204,7 +212,8 @@ fn buffer_declarations(
             "typedef {};",
             spelling.declare(spelling.pointee(slot), &spelling.hidden("type", slot))
         );
-        let (pointer, row) = (spelling.pointer_type(slot), spelling.hidden("row", slot));
+        let pointer = spelling.pointer_type(slot);
+        let row = spelling.hidden("row", slot);
         let start = "((__global const ulong *)rows)[row]";
         functions.extend(match storage {
             Storage::Ragged => vec![
@@ -230,33 +239,32 @@ fn buffer_declarations(
 
 /// Declares only the members that the program uses, so that other symbols can neither clash nor slow the build.
 fn symbol_struct(out: &mut String, slots: &BTreeSet<usize>, spelling: &Spelling<'_>) {
-    let members =
-        BTreeSet::from_iter(
-            slots
-                .iter()
-                .filter_map(|&slot| match &spelling.slots[slot].storage {
-                    Storage::Member(bytes) => Some((bytes.start, bytes.end, slot)),
-                    _ => None,
-                }),
-        );
-    let (prefix, name) = (&spelling.prefix, spelling.struct_type());
-    let (mut end, mut checks) = (0, Vec::new());
-    let _ = writeln!(out, "{name} {{");
-    for &(start, next, index) in &members {
-        let (slot, member) = (&spelling.slots[index], spelling.member(index));
-        if start > end {
-            let _ = writeln!(out, "  uchar {prefix}gap{end}[{}];", start - end);
+    let mut members = BTreeSet::new();
+    for &slot in slots {
+        if let Storage::Member(bytes) = &spelling.slots[slot].storage {
+            members.insert((bytes.start, bytes.end, slot));
         }
-        // In front of a pointer, it would apply to what that points to.
+    }
+    let prefix = &spelling.prefix;
+    let name = spelling.struct_type();
+    let mut filled_bytes = 0;
+    let mut checks = Vec::new();
+    let _ = writeln!(out, "{name} {{");
+    for &(start_bytes, end_bytes, index) in &members {
+        let slot = &spelling.slots[index];
+        let member = spelling.member(index);
+        if start_bytes > filled_bytes {
+            let gap_bytes = start_bytes - filled_bytes;
+            let _ = writeln!(out, "  uchar {prefix}gap{filled_bytes}[{gap_bytes}];");
+        }
+        // In front of a pointer, `const` would apply to what that points to.
         let is_const = slot.is_constant && !matches!(slot.ty.innermost(), Type::Pointer(..));
-        let _ = writeln!(
-            out,
-            "  {}{};",
-            if is_const { "const " } else { "" },
-            spelling.declare(&slot.ty, &member)
-        );
-        checks.push(format!("__builtin_offsetof({name}, {member}) == {start}"));
-        end = next;
+        let qualifier = if is_const { "const " } else { "" };
+        let _ = writeln!(out, "  {qualifier}{};", spelling.declare(&slot.ty, &member));
+        checks.push(format!(
+            "__builtin_offsetof({name}, {member}) == {start_bytes}"
+        ));
+        filled_bytes = end_bytes;
     }
     if members.is_empty() {
         let _ = writeln!(out, "  uchar {prefix}gap;");

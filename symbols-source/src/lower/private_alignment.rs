@@ -10,11 +10,9 @@
 //!
 //! A parameter is copied into such a struct as its function starts.
 
-use super::disguises::aligned_vector;
-use super::expressions::Changes;
-use super::initializers::has_misaligned_member;
+use super::alignment::{aligned_vector, has_misaligned_member, natural_align_bytes};
+use super::changes::Changes;
 use super::types::Spelled;
-use super::workarounds::natural_align_bytes;
 use super::{Lowering, Scope};
 use crate::layout::Space;
 use crate::output::emit::Edits;
@@ -23,7 +21,8 @@ use crate::syntax::{Class, Declared, ExprId, ExprKind, Id, Span, Variable};
 /// The alignment of a variable, if the driver would give it less.
 fn wanted_bytes(lowering: &Lowering<'_>, id: Id<Variable>) -> Option<usize> {
     let module = lowering.input.module;
-    let (types, variable) = (&module.types, &module.variables[id]);
+    let types = &module.types;
+    let variable = &module.variables[id];
     let is_private = matches!(
         types.qualifiers(variable.ty).space,
         None | Some(Space::Private)
@@ -33,19 +32,20 @@ fn wanted_bytes(lowering: &Lowering<'_>, id: Id<Variable>) -> Option<usize> {
         Class::Parameter => types.record(variable.ty).is_some(),
         _ => false,
     };
-    if !lowering.input.environment.device.ignores_alignment || !is_private || !is_own {
+    if !lowering.device().ignores_alignment || !is_private || !is_own {
         return None;
     }
     let layout = types.layout(variable.ty)?;
     let align_bytes = variable.alignment.at_least(layout.align_bytes)?;
-    let given_bytes = match has_misaligned_member(types, variable.ty) {
-        true => 1,
-        false => natural_align_bytes(types, variable.ty),
+    let given_bytes = if has_misaligned_member(types, variable.ty) {
+        1
+    } else {
+        natural_align_bytes(types, variable.ty)
     };
     (align_bytes > given_bytes && layout.size_bytes > 0).then_some(align_bytes)
 }
 
-/// Whether its declaration is to make the struct.
+/// Whether a variable's own declaration becomes that of the struct. A parameter's cannot.
 pub fn is_wrapped(lowering: &Lowering<'_>, id: Id<Variable>) -> bool {
     wanted_bytes(lowering, id).is_some()
         && lowering.input.module.variables[id].class == Class::Automatic
@@ -90,7 +90,7 @@ pub fn expression(lowering: &Lowering<'_>, scope: Scope<'_>, id: ExprId, changes
         return;
     };
     // A later parameter's type can name a parameter, which has no copy yet.
-    let body = scope.item.function.and_then(|it| module.functions[it].body);
+    let body = scope.body(module);
     if wanted_bytes(lowering, variable).is_some()
         && body.is_some_and(|body| body.contains(module[id].span))
     {
@@ -125,10 +125,8 @@ pub fn initialize(lowering: &Lowering<'_>, scope: Scope<'_>, edits: &mut Edits) 
                 left: String::new(),
                 right: String::new(),
             };
-            let (ty, copy) = (
-                wrapper(lowering, variable, own).base,
-                copy_name(lowering, variable),
-            );
+            let ty = wrapper(lowering, variable, own).base;
+            let copy = copy_name(lowering, variable);
             edits.insert_after(body.start, &format!(" {ty} {copy} = {{ {name} }};"));
         }
     }

@@ -1,18 +1,24 @@
 //! Refuses what a driver would crash on or get wrong, where no other text would do.
 
-use super::initializers::{has_misaligned_member, has_part};
-use super::workarounds::{Home, home_and_space, is_constant, natural_align_bytes, private_home};
+use super::alignment::{has_misaligned_member, has_unaligned_offset};
+use super::evaluation::{is_constant, is_evaluated};
+use super::homes::{Home, home_and_space, private_home};
 use super::{Lowering, Scope};
 use crate::layout::Space;
-use crate::syntax::{Class, ExprId, ExprKind, Length, Module, TypeId, TypeKind, Types};
+use crate::syntax::{Class, ExprId, ExprKind, Length, Module, TypeKind};
 use crate::text::diagnostic::Fault;
 
-/// The errors for the item's expressions.
+/// Adds an error for each of the item's expressions that the driver cannot be given.
 pub fn find(lowering: &Lowering<'_>, scope: Scope<'_>, faults: &mut Vec<Fault>) {
-    let (module, device) = (lowering.input.module, lowering.input.environment.device);
-    let is_evaluated =
-        |&id: &ExprId| module[id].context.function.is_some() && !module[id].context.is_unevaluated;
-    let evaluated = || scope.item.expressions.ids().filter(is_evaluated);
+    let module = lowering.input.module;
+    let device = lowering.device();
+    let evaluated = || {
+        scope
+            .item
+            .expressions
+            .ids()
+            .filter(|&id| is_evaluated(module, id))
+    };
     if device.aborts_on_rare_types {
         faults.extend(evaluated().filter_map(|id| rare_type(module, id)));
     }
@@ -34,6 +40,7 @@ pub fn find(lowering: &Lowering<'_>, scope: Scope<'_>, faults: &mut Vec<Fault>) 
     }
 }
 
+/// The error for an expression whose type makes the driver end the process.
 fn rare_type(module: &Module, id: ExprId) -> Option<Fault> {
     let types = &module.types;
     let is_flexible = |ty| {
@@ -42,23 +49,21 @@ fn rare_type(module: &Module, id: ExprId) -> Option<Fault> {
             .and_then(|record| types.records[record].members.last());
         last.is_some_and(|last| matches!(types.kind(last.ty), TypeKind::Array(_, Length::Missing)))
     };
-    let advice = match module[id].kind {
-        _ if matches!(types.kind(module[id].ty), TypeKind::LongLong { .. })
-            && !is_constant(module, id) =>
-        {
-            "a `long long`, which has 128 bits in OpenCL C; write `long`, and `L` for `LL`"
-        }
-        ExprKind::Member { base, .. }
-            if is_flexible(types.target(module[base].ty).unwrap_or(module[base].ty)) =>
-        {
-            "a struct with a flexible array member; give the member a length"
-        }
-        _ => return None,
+    let advice = if matches!(types.kind(module[id].ty), TypeKind::LongLong { .. })
+        && !is_constant(module, id)
+    {
+        "a `long long`, which has 128 bits in OpenCL C; write `long`, and `L` for `LL`"
+    } else if let ExprKind::Member { base, .. } = module[id].kind
+        && is_flexible(types.target(module[base].ty).unwrap_or(module[base].ty))
+    {
+        "a struct with a flexible array member; give the member a length"
+    } else {
+        return None;
     };
     Some(module.fault(id, format!("this driver would end the process on {advice}")))
 }
 
-/// Whether it is a `private` packed struct that a run-time index picks. The driver then takes its members to be aligned.
+/// Whether the expression is a `private` packed struct that a run-time index picks. The driver then takes its members to be aligned.
 fn indexes_packed_struct(lowering: &Lowering<'_>, scope: Scope<'_>, id: ExprId) -> bool {
     let module = lowering.input.module;
     matches!(module[id].kind, ExprKind::Index { index, .. } if !is_constant(module, index))
@@ -66,7 +71,7 @@ fn indexes_packed_struct(lowering: &Lowering<'_>, scope: Scope<'_>, id: ExprId) 
         && private_home(lowering, scope, id).is_some()
 }
 
-/// Whether it is a struct with an unaligned member that is in `local` memory, or is copied to or from `private` memory.
+/// Whether the expression is a struct with an unaligned member that is in `local` memory, or is copied to or from `private` memory.
 ///
 /// The driver rounds such a member's address down. One whose members are only set and read stays in registers, and is right.
 fn puts_unaligned_member_in_memory(lowering: &Lowering<'_>, scope: Scope<'_>, id: ExprId) -> bool {
@@ -101,22 +106,10 @@ fn puts_unaligned_member_in_memory(lowering: &Lowering<'_>, scope: Scope<'_>, id
         }
 }
 
-/// Whether a member, at any depth, has an offset that is no multiple of its own alignment.
-fn has_unaligned_offset(types: &Types, ty: TypeId) -> bool {
-    has_part(types, ty, |part| {
-        let TypeKind::Record(record) = types.kind(part) else {
-            return false;
-        };
-        types.records[record].members.iter().any(|member| {
-            let wanted_bytes = natural_align_bytes(types, member.ty);
-            !member.offset_bytes.is_multiple_of(wanted_bytes)
-        })
-    })
-}
-
-/// Whether it is a generic pointer, or a call of a built-in function that takes one.
+/// Whether the expression is a generic pointer, or a call of a built-in function that takes one.
 fn makes_generic_pointer(lowering: &Lowering<'_>, scope: Scope<'_>, id: ExprId) -> bool {
-    let (module, spaces) = (lowering.input.module, &lowering.input.facts.spaces);
+    let module = lowering.input.module;
+    let spaces = &lowering.input.facts.spaces;
     let space = |id| spaces.of_target(module, scope.specialisation, id);
     let ExprKind::Call {
         callee, arguments, ..

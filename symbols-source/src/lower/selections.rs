@@ -9,12 +9,12 @@
 
 use std::fmt::Write;
 
-use super::expressions::Changes;
+use super::changes::Changes;
 use super::faults::{is_void, returns_nothing};
 use super::{Lowering, bounds};
 use crate::interface::launch::Hidden;
 use crate::plan::{Form, Reference};
-use crate::syntax::{ExprKind, Module};
+use crate::syntax::{ExprKind, Module, Span};
 
 /// The references among these that are selections, with one for each element.
 pub fn groups<'a>(
@@ -26,12 +26,14 @@ pub fn groups<'a>(
         .filter(|group| is_selection(module, &group[0]))
 }
 
-/// One that is not evaluated can be any element.
+/// Whether a reference picks an element at run time. One that is not evaluated does not, since any element will do.
 pub fn is_selection(module: &Module, reference: &Reference<'_>) -> bool {
     reference.caller.is_some() && module.selections.contains_key(&reference.used.name)
 }
 
-/// The rest of a statement expression, after the index. In a checked build, `none` gives the value for a bad index,
+/// The end of a statement expression, after the index: `; index == 0 ? a : b; })`.
+///
+/// `branch` gives the value for an element's hidden parameter. In a checked build, `none` gives the value for a bad index,
 /// from a branch that has the type.
 fn choice(
     Lowering { spelling, plan, .. }: &Lowering<'_>,
@@ -73,9 +75,12 @@ pub fn define_macros(lowering: &Lowering<'_>, out: &mut String) {
         let is_void = call
             .is_none_or(|call| is_void(module, module[call].ty) || returns_nothing(module, call));
         let with_image = |image| format!("function({prefix}all before {image} {prefix}all after)");
-        let without_call = |call: &str| match is_void {
-            true => "(void)0".to_owned(),
-            false => bounds::zeros(call, &format!("{prefix}zeros")),
+        let without_call = |call: &str| {
+            if is_void {
+                "(void)0".to_owned()
+            } else {
+                bounds::zeros(call, &format!("{prefix}zeros"))
+            }
         };
         let calls = choice(lowering, group, with_image, without_call);
         let name = macro_name(lowering, group);
@@ -86,60 +91,52 @@ pub fn define_macros(lowering: &Lowering<'_>, out: &mut String) {
     }
 }
 
-/// The changes to the calls must have been made.
+/// Writes one selection. The changes to the calls must have been made.
 pub fn lower(lowering: &Lowering<'_>, group: &[Reference<'_>], changes: &mut Changes) {
-    let (module, first) = (lowering.input.module, &group[0]);
-    let (name, prefix) = (first.used.name, &lowering.spelling.prefix);
-    let (index, argument) = (
-        module[module.selections[&name].index].span,
-        module.outer(name),
-    );
-    match (
-        first.form,
-        module[argument]
-            .parent
-            .map(|call| (call, module[call].kind)),
-    ) {
-        (Form::Image(_), Some((call, ExprKind::Call { callee, .. }))) => {
-            changes.keep_only(
-                argument,
-                module[argument].span,
-                index,
-                "), (".to_owned(),
-                "), (",
-            );
-            changes.wrap(call, module[callee].span, String::new(), ", ".to_owned());
-            changes.wrap(
-                call,
-                module[call].span,
-                format!("{}(", macro_name(lowering, group)),
-                ")".to_owned(),
-            );
-        }
-        _ => {
-            let is_length = matches!(
-                first.hidden(lowering.spelling.slots),
-                Some(Hidden::Length(_))
-            );
-            let (whole, cast) = first
-                .used
-                .access
-                .length_call
-                .filter(|_| is_length)
-                .map_or((name, ""), |call| (call, "(size_t)"));
-            let none = |pointer: &str| match is_length {
-                true => "0".to_owned(),
-                false => bounds::withheld(pointer),
-            };
-            let branches = choice(lowering, group, |hidden| format!("{cast}{hidden}"), none);
-            let after = format!("){branches}");
-            changes.keep_only(
-                whole,
-                module[whole].span,
-                index,
-                format!("({{ size_t {prefix}index = ("),
-                &after,
-            );
-        }
+    let module = lowering.input.module;
+    let name = group[0].used.name;
+    let index = module[module.selections[&name].index].span;
+    let argument = module.outer(name);
+    if let Form::Image(_) = group[0].form
+        && let Some(call) = module[argument].parent
+        && let ExprKind::Call { callee, .. } = module[call].kind
+    {
+        // The call's own parentheses end up around the arguments before the image, and around those after it.
+        let gap = "), (";
+        changes.keep_only(argument, module[argument].span, index, gap.to_owned(), gap);
+        changes.wrap(call, module[callee].span, String::new(), ", ".to_owned());
+        let each = format!("{}(", macro_name(lowering, group));
+        changes.wrap(call, module[call].span, each, ")".to_owned());
+    } else {
+        select_value(lowering, group, index, changes);
     }
+}
+
+/// Writes a selection among pointers, samplers or lengths, which `?:` can choose between.
+fn select_value(
+    lowering: &Lowering<'_>,
+    group: &[Reference<'_>],
+    index: Span,
+    changes: &mut Changes,
+) {
+    let first = &group[0];
+    let is_length = matches!(
+        first.hidden(lowering.spelling.slots),
+        Some(Hidden::Length(_))
+    );
+    let (whole, cast) = match first.used.access.length_call {
+        Some(call) if is_length => (call, "(size_t)"),
+        _ => (first.used.name, ""),
+    };
+    let none = |pointer: &str| {
+        if is_length {
+            "0".to_owned()
+        } else {
+            bounds::withheld(pointer)
+        }
+    };
+    let branches = choice(lowering, group, |hidden| format!("{cast}{hidden}"), none);
+    let before = format!("({{ size_t {}index = (", lowering.spelling.prefix);
+    let span = lowering.input.module[whole].span;
+    changes.keep_only(whole, span, index, before, &format!("){branches}"));
 }

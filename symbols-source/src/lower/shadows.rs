@@ -1,11 +1,14 @@
 //! Keeps a function's own declarations from capturing the names of the types that are written into it.
+//!
+//! Lowering may have to write `Cell` where the user wrote no type, and the function may have a variable of that name. The
+//! type then gets a hidden typedef in front of the function, and is written by that.
 
 use rustc_hash::FxHashMap;
 
 use crate::syntax::{Item, Module, Shadow, Shadowed};
 use crate::text::diagnostic::Fault;
 
-/// The state for one item.
+/// The names of types that one item hides.
 #[derive(Default)]
 pub struct Shadows {
     by_name: FxHashMap<String, Vec<Shadow>>,
@@ -41,28 +44,21 @@ impl Shadows {
         text: String,
         is_meant: impl Fn(Shadowed) -> bool,
     ) -> String {
-        match self
-            .by_name
-            .get(name)
-            .into_iter()
-            .flatten()
-            .find(|shadow| is_meant(shadow.what))
-        {
-            Some(Shadow {
-                is_at_file_scope: true,
-                ..
-            }) => {
-                let number = self.renamed.len();
-                let hidden = self.renamed.entry(text).or_insert_with_key(|text| {
-                    let hidden = format!("{}{number}_{name}", self.prefix);
-                    self.typedefs += &format!("typedef {text} {hidden}; ");
-                    hidden
-                });
-                hidden.clone()
-            }
-            Some(_) => self.lost.insert(text).clone(),
-            None => text,
+        let mut namesakes = self.by_name.get(name).into_iter().flatten();
+        let Some(shadow) = namesakes.find(|shadow| is_meant(shadow.what)) else {
+            return text;
+        };
+        if !shadow.is_at_file_scope {
+            self.lost = Some(text.clone());
+            return text;
         }
+        let number = self.renamed.len();
+        let hidden = self.renamed.entry(text).or_insert_with_key(|text| {
+            let hidden = format!("{}{number}_{name}", self.prefix);
+            self.typedefs += &format!("typedef {text} {hidden}; ");
+            hidden
+        });
+        hidden.clone()
     }
 
     /// The typedefs that go before the item.

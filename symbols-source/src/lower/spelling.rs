@@ -9,16 +9,14 @@ use crate::plan::{Input, Plan, Qualifiers, Slots, is_aggregate};
 use crate::syntax::{Declarator, Family, Id, Module};
 use crate::text::names::Names;
 
-/// A prefix that no word of the source contains.
+/// A prefix that no word of the source contains: `__sym_`, or else one with enough `x`s, such as `__symxx_`.
 fn unused_prefix(names: &Names) -> String {
-    let longest = names
-        .words()
-        .flat_map(|word| word.split("__sym").skip(1))
-        .map(|rest| rest.bytes().take_while(|&byte| byte == b'x').count());
-    format!(
-        "__sym{}_",
-        "x".repeat(longest.max().map_or(0, |count| count + 1))
-    )
+    let mut count = 0;
+    for rest in names.words().flat_map(|word| word.split("__sym").skip(1)) {
+        let taken = rest.bytes().take_while(|&byte| byte == b'x').count();
+        count = count.max(taken + 1);
+    }
+    format!("__sym{}_", "x".repeat(count))
 }
 
 pub struct Spelling<'a> {
@@ -57,14 +55,9 @@ impl<'a> Spelling<'a> {
 
     /// The name of something that belongs to a slot.
     pub fn hidden(&self, role: &str, slot: usize) -> String {
-        format!(
-            "{}{role}{slot}_{}",
-            self.prefix,
-            self.slots[slot]
-                .name
-                .replace("::", "_")
-                .replace(|c: char| !c.is_ascii_alphanumeric(), "_")
-        )
+        let name = self.slots[slot].name.replace("::", "_");
+        let name = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+        format!("{}{role}{slot}_{name}", self.prefix)
     }
 
     /// What a slot's buffer holds an array of. The prelude declares a typedef of it.
@@ -83,15 +76,12 @@ impl<'a> Spelling<'a> {
 
     /// The type of a pointer into a slot's buffer, ending with its `*`.
     pub fn pointer_type(&self, slot: usize) -> String {
-        let pointee = self.hidden("type", slot);
-        format!(
-            "__global {}{pointee} *",
-            if self.slots[slot].is_constant {
-                "const "
-            } else {
-                ""
-            }
-        )
+        let qualifier = if self.slots[slot].is_constant {
+            "const "
+        } else {
+            ""
+        };
+        format!("__global {qualifier}{} *", self.hidden("type", slot))
     }
 
     /// The typedef that a variable's declaration becomes.
@@ -155,14 +145,14 @@ impl<'a> Spelling<'a> {
         }
     }
 
-    /// The slot, if the parameter would be a pointer to a pointer. OpenCL C 1.2 lets no kernel take one, so it points to
-    /// `void` instead.
-    fn untyped(&self, hidden: Hidden) -> Option<usize> {
-        let Hidden::Pointer(slot) = hidden else {
-            return None;
-        };
-        let is_typed = slot < self.slots.rust.len() && self.slots[slot].storage != Storage::PerItem;
-        (is_typed && matches!(self.pointee(slot), Type::Pointer(..))).then_some(slot)
+    /// Whether the prelude has a typedef for what the slot's buffer holds, which its pointer can then point to.
+    fn is_typed(&self, slot: usize) -> bool {
+        slot < self.slots.rust.len() && self.slots[slot].storage != Storage::PerItem
+    }
+
+    /// Whether the slot's pointer would point to a pointer. OpenCL C 1.2 lets no kernel take one, so it points to `void`.
+    fn points_to_void(&self, slot: usize) -> bool {
+        self.is_typed(slot) && matches!(self.pointee(slot), Type::Pointer(..))
     }
 
     /// The parameter, with the type that its uses need.
@@ -171,52 +161,49 @@ impl<'a> Spelling<'a> {
     }
 
     fn retyped(&self, hidden: Hidden, text: String) -> String {
-        match self.untyped(hidden) {
-            Some(slot) => format!("(({}){text})", self.pointer_type(slot)),
-            None => text,
+        match hidden {
+            Hidden::Pointer(slot) if self.points_to_void(slot) => {
+                format!("(({}){text})", self.pointer_type(slot))
+            }
+            _ => text,
         }
     }
 
-    /// A kernel holds the copy of an array or struct, and its helpers point to that.
-    fn declaration(
+    /// Declares a hidden parameter as `name`. A kernel holds the copy of an array or struct, and its helpers point to that.
+    pub fn declaration(
         &self,
         hidden: Hidden,
         name: &str,
         is_kernel: bool,
         qualifiers: Qualifiers,
     ) -> String {
-        let pointer = |pointee: String| {
-            let is_const = qualifiers.is_const
-                || hidden
-                    .slot()
-                    .is_some_and(|slot| self.slots[slot].is_constant);
-            let (constness, restrict) = (
-                if is_const { "const " } else { "" },
-                if qualifiers.is_restrict {
-                    "restrict "
-                } else {
-                    ""
-                },
-            );
-            format!("__global {constness}{pointee} *{restrict}{name}")
+        let is_constant = hidden.slot().is_some_and(|it| self.slots[it].is_constant);
+        let constness = if qualifiers.is_const || is_constant {
+            "const "
+        } else {
+            ""
+        };
+        let restrict = if qualifiers.is_restrict {
+            "restrict "
+        } else {
+            ""
+        };
+        let pointer = |pointee: String| format!("__global {constness}{pointee} *{restrict}{name}");
+        let is_named = |slot: usize| {
+            matches!(
+                self.slots[slot].storage,
+                Storage::Slice | Storage::Buffer { .. }
+            )
         };
         match hidden {
             Hidden::Struct => pointer(self.struct_type()),
-            Hidden::Pointer(_) if self.untyped(hidden).is_some() => pointer("void".to_owned()),
-            Hidden::Pointer(slot)
-                if matches!(
-                    self.slots[slot].storage,
-                    Storage::Slice | Storage::Buffer { .. }
-                ) =>
-            {
-                // The source names this pointer itself, and must not be able to assign to it.
-                pointer(self.hidden("type", slot)).replacen('*', "*const ", 1)
+            Hidden::Pointer(slot) if self.points_to_void(slot) => pointer("void".to_owned()),
+            // The source names this pointer itself, and must not be able to assign to it.
+            Hidden::Pointer(slot) if is_named(slot) => {
+                let pointee = self.hidden("type", slot);
+                format!("__global {constness}{pointee} *const {restrict}{name}")
             }
-            Hidden::Pointer(slot)
-                if slot < self.slots.rust.len() && self.slots[slot].storage != Storage::PerItem =>
-            {
-                pointer(self.hidden("type", slot))
-            }
+            Hidden::Pointer(slot) if self.is_typed(slot) => pointer(self.hidden("type", slot)),
             Hidden::Pointer(_) | Hidden::Variables => pointer("uchar".to_owned()),
             Hidden::Regions => format!("const __private {}regiontable *{name}", self.prefix),
             Hidden::Fault => format!("__global ulong *{name}"),
@@ -242,21 +229,12 @@ impl<'a> Spelling<'a> {
         }
     }
 
-    pub fn parameter(&self, hidden: Hidden, is_kernel: bool, qualifiers: Qualifiers) -> String {
-        self.declaration(hidden, &self.name(hidden), is_kernel, qualifiers)
-    }
-
     /// The parameter of `caller`, in the form that a kernel or a helper takes it. Outside a function, and in `sizeof`
     /// and the like, there is no caller and just its type counts.
     pub fn argument(&self, hidden: Hidden, caller: Option<&Family>, is_for_kernel: bool) -> String {
         let Some(caller) = caller else {
-            return self.retyped(
-                hidden,
-                format!(
-                    "(({})0)",
-                    self.declaration(hidden, "", false, Qualifiers::default())
-                ),
-            );
+            let ty = self.declaration(hidden, "", false, Qualifiers::default());
+            return self.retyped(hidden, format!("(({ty})0)"));
         };
         let operator = match (hidden, caller.is_kernel, is_for_kernel) {
             (Hidden::Value(slot), true, false) if is_aggregate(&self.slots[slot].ty) => "&",

@@ -1,20 +1,19 @@
 //! The text from which a kernel's variants are made. See [`Template`].
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 
-use super::expressions::Changes;
+use super::changes::Changes;
+use super::evaluation::{is_constant, is_evaluated};
 use super::hints::is_hint;
 use super::types::{Spelled, TypePrinter};
-use super::workarounds::is_constant;
 use super::{Lowered, Lowering};
 use crate::builtins::is_builtin_function;
 use crate::interface::freezable::Shape;
 use crate::layout::Space;
 use crate::output::emit::Edits;
-use crate::output::freeze::Template;
+use crate::output::freeze::{Definition, Template};
 use crate::plan::{Input, Pick, Plan, Site};
-use crate::syntax::{self, ExprId, ExprKind, Item, Module, Qualifiers};
+use crate::syntax::{self, ExprId, ExprKind, Family, Id, Item, Module, Qualifiers};
 use crate::text::names::n;
 
 /// Makes each read of a part in `item` a choice between its live and its frozen value.
@@ -25,27 +24,26 @@ pub fn choices(
     changes: &mut Changes,
 ) {
     let module = lowering.input.module;
-    let (prefix, sites) = (&lowering.spelling.prefix, &lowering.plan.freezing.sites);
-    let own = [item.expressions.start, item.expressions.end]
-        .map(|id| sites.partition_point(|site| site.expression < id));
-    for group in sites[own[0]..own[1]].chunk_by(|a, b| a.expression == b.expression) {
-        let (first, id) = (&group[0].pick, group[0].expression);
-        let (before, after) = if first.inside.is_empty() {
-            (
-                format!("{prefix}pick{}((", first.part),
-                format!("), {})", frozen(lowering, first, printer)),
-            )
+    let prefix = &lowering.spelling.prefix;
+    let sites = &lowering.plan.freezing.sites;
+    let start = sites.partition_point(|site| site.expression < item.expressions.start);
+    let end = sites.partition_point(|site| site.expression < item.expressions.end);
+    for group in sites[start..end].chunk_by(|a, b| a.expression == b.expression) {
+        let id = group[0].expression;
+        let first = &group[0].pick;
+        if first.inside.is_empty() {
+            let before = format!("{prefix}pick{}((", first.part);
+            let after = format!("), {})", frozen(lowering, first, printer));
+            changes.wrap(id, module[id].span, before, after);
         } else {
+            // The expression reads a whole struct, so it gets a copy in which each frozen part is set.
             let copy = format!("{prefix}copy");
             let set = |site: &Site| assignment(lowering, &copy, &site.pick, printer);
             let sets: String = group.iter().map(set).collect();
             let ty = printer.name(module.types.bare(module[id].ty), &[]);
-            (
-                format!("({{ {ty} {copy} = "),
-                format!(";{sets} {copy}; }})"),
-            )
-        };
-        changes.wrap(id, module[id].span, before, after);
+            let before = format!("({{ {ty} {copy} = ");
+            changes.wrap(id, module[id].span, before, format!(";{sets} {copy}; }})"));
+        }
     }
 }
 
@@ -66,9 +64,11 @@ pub fn guard_divisors(
             continue;
         };
         let is_integral = |id: ExprId| module.types.is_integral(module[id].ty);
-        let context = &module[id].context;
-        let is_run = context.function.is_some() && !context.is_unevaluated;
-        if is_run && is_integral(id) && is_integral(divisor) && !is_constant(module, divisor) {
+        if is_evaluated(module, id)
+            && is_integral(id)
+            && is_integral(divisor)
+            && !is_constant(module, divisor)
+        {
             let ty = printer.name(module.types.bare(module[divisor].ty), &[]);
             let own = format!("{}divisor", lowering.spelling.prefix);
             changes.wrap(
@@ -88,7 +88,8 @@ pub fn assignments(
     printer: &mut TypePrinter<'_>,
     edits: &mut Edits,
 ) {
-    let (module, all) = (lowering.input.module, &lowering.plan.freezing.assignments);
+    let module = lowering.input.module;
+    let all = &lowering.plan.freezing.assignments;
     if let Some(kernel) = item.function
         && let (Some(own), Some(body)) = (all.get(&kernel), module.functions[kernel].body)
     {
@@ -106,7 +107,8 @@ fn assignment(
     pick @ Pick { part, inside, .. }: &Pick,
     printer: &mut TypePrinter<'_>,
 ) -> String {
-    let (prefix, value) = (&lowering.spelling.prefix, frozen(lowering, pick, printer));
+    let prefix = &lowering.spelling.prefix;
+    let value = frozen(lowering, pick, printer);
     format!(" {variable}{inside} = {prefix}pick{part}({variable}{inside}, {value});")
 }
 
@@ -122,80 +124,81 @@ fn frozen(
         Shape::Table => {
             let Spelled { base, left, right } =
                 printer.spell(ty, Qualifiers::in_space(Space::Constant), &[]);
-            let address = lowering.input.environment.device.address_to_cast(name);
+            let address = lowering.device().address_to_cast(name);
             format!("(*({base} {left}(*){right}){address})")
         }
     }
 }
 
-pub fn template(
-    Input { module, facts, .. }: Input<'_>,
-    plan: &Plan<'_>,
-    lowered: Lowered,
-) -> Template {
-    let Lowered {
-        output,
-        prefix,
-        items_bytes,
-        initializer_bytes,
-        ..
-    } = lowered;
-    let optional = |(item, bytes): (&Item, Range<usize>)| {
-        let family = module.functions[item.function?].family;
-        is_self_contained(module, item).then_some((bytes, Some(family.index())))
-    };
-    // A call of a built-in's overload is not seen, and nor is what a block at file scope is used for.
-    let overloads = module
-        .families
-        .iter()
-        .filter(|(_, it)| is_builtin_function(module.spelling(it.name)))
-        .map(|(id, _)| id);
-    let outside = facts
-        .graph
-        .mentions
-        .iter()
-        .filter(|&&(name, _)| module.caller(name).is_none())
-        .map(|&(_, id)| id);
-    let kept = module
-        .items
-        .iter()
-        .filter(|item| !is_self_contained(module, item))
-        .filter_map(|item| item.function);
-    let roots = overloads
-        .chain(outside)
-        .chain(kept.map(|function| module.functions[function].family));
-    let always = BTreeSet::from_iter(roots.flat_map(|root| facts.graph.reach(root)));
-    let needed = module.kernels().map(|kernel| {
-        let reached = facts
-            .graph
-            .reach(module.functions[kernel].family)
-            .into_iter()
-            .chain(always.iter().copied());
-        reached.map(|family| family.index()).collect()
-    });
-    Template {
-        optional: module
-            .items
-            .iter()
-            .zip(items_bytes)
-            .filter_map(optional)
-            .chain([(initializer_bytes, None)])
-            .collect(),
-        needed: needed.collect(),
-        shapes: plan.freezing.shapes.clone(),
-        text: output.text,
-        prefix,
+/// Adds to the template's text what a variant may leave out of it.
+pub fn template(input: Input<'_>, plan: &Plan<'_>, lowered: Lowered) -> Template {
+    let Input { module, facts, .. } = input;
+    let mut optional = Vec::new();
+    for (item, bytes) in module.items.iter().zip(lowered.items_bytes) {
+        if let Some(function) = item.function
+            && is_self_contained(module, item)
+        {
+            let family = Some(module.functions[function].family.index());
+            optional.push(Definition { bytes, family });
+        }
     }
+    optional.push(Definition {
+        bytes: lowered.initializer_bytes,
+        family: None,
+    });
+    let always = always_needed(input);
+    let mut needed = Vec::new();
+    for kernel in module.kernels() {
+        let reached = facts.graph.reach(module.functions[kernel].family);
+        needed.push(reached.iter().chain(&always).map(|it| it.index()).collect());
+    }
+    Template {
+        text: lowered.output.text,
+        shift: lowered.shift,
+        prefix: lowered.prefix,
+        shapes: plan.freezing.shapes.clone(),
+        optional,
+        needed,
+    }
+}
+
+/// The functions that every variant keeps, whichever kernel it is for.
+fn always_needed(Input { module, facts, .. }: Input<'_>) -> BTreeSet<Id<Family>> {
+    let mut roots = Vec::new();
+    // The call graph does not show the calls of a built-in's overload.
+    for (id, family) in module.families.iter() {
+        if is_builtin_function(module.spelling(family.name)) {
+            roots.push(id);
+        }
+    }
+    // Nor does it show what a block at file scope is used for.
+    for &(name, family) in &facts.graph.mentions {
+        if module.caller(name).is_none() {
+            roots.push(family);
+        }
+    }
+    for item in &module.items {
+        if let Some(function) = item.function
+            && !is_self_contained(module, item)
+        {
+            roots.push(module.functions[function].family);
+        }
+    }
+    roots
+        .into_iter()
+        .flat_map(|root| facts.graph.reach(root))
+        .collect()
 }
 
 /// Whether the text after the item means the same without it, if that does not name its function.
 fn is_self_contained(module: &Module, item: &Item) -> bool {
-    let (directives, span) = (&module.text.directives, item.span);
-    let inside =
-        directives[directives.partition_point(|it| it.before <= span.start as usize)..].iter();
-    let mut declarations = module.declarations[item.declarations].iter();
-    inside
-        .take_while(|it| it.before < span.end as usize)
-        .all(is_hint)
-        && !declarations.any(|it| it.site == syntax::Site::File && it.definition.is_some())
+    let all = &module.text.directives;
+    let rest = &all[all.partition_point(|it| it.before <= item.span.start as usize)..];
+    let mut directives = rest
+        .iter()
+        .take_while(|it| it.before < item.span.end as usize);
+    let defines_type = module.declarations[item.declarations]
+        .iter()
+        .any(|it| it.site == syntax::Site::File && it.definition.is_some());
+    directives.all(is_hint) && !defines_type
 }

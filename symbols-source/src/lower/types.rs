@@ -1,18 +1,19 @@
 //! Writes the source's types, with the address spaces that they end up with.
+//!
+//! Each pointer in a type, at any depth, is a *slot*. A type comes with `spaces`, which has the address space that inference
+//! has found for each of its slots, from the outside in. A struct whose slots differ from its definition is copied.
 
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::Chunk;
 use super::shadows::Shadows;
 use super::spelling::Spelling;
 use crate::layout::{Space, Type as HostType};
-use crate::output::emit::Edits;
 use crate::plan::{Input, Plan};
 use crate::syntax::{
-    Alias, At, Exporter, Id, Length, Module, Qualifiers, Record, RecordDefinition, Shadowed, Span,
-    Type, TypeId, TypeKind, Variety,
+    Alias, At, Exporter, Id, Length, Qualifiers, Record, RecordDefinition, Shadowed, Type, TypeId,
+    TypeKind, Variety,
 };
 
 /// A declaration in three parts. The name goes between `left` and `right`.
@@ -32,33 +33,18 @@ pub struct RecordCopy {
     pub tag: String,
 }
 
-impl RecordCopy {
-    /// `edits` are those of the item that defines the struct, for this copy.
-    pub fn chunk(&self, module: &Module, mut edits: Edits) -> Chunk {
-        let RecordDefinition { span, open, .. } = self.definition;
-        let mut edits = edits.take(Span::new(open, span.end));
-        edits.replace(
-            Span::new(
-                open - At::from(module.types.records[self.record].tag.is_some()),
-                open,
-            ),
-            format!(" {}", self.tag),
-        );
-        edits.insert_after(span.end - 1, ";");
-        Chunk { span, edits }
-    }
-}
-
 pub struct TypePrinter<'a> {
     input: Input<'a>,
-    moves: bool,
+    /// Whether the `constant` address space is moved to `global` memory.
+    moves_constants: bool,
     spelling: &'a Spelling<'a>,
     /// The copies that the types so far need.
     pub copies: Vec<RecordCopy>,
-    numbers: FxHashMap<(Id<Record>, Vec<Space>), usize>,
+    /// The position of each among `copies`.
+    copy_numbers: FxHashMap<(Id<Record>, Vec<Space>), usize>,
     /// The tags that records without one have been given, by the `{` of the definition.
     tags: BTreeMap<At, String>,
-    /// Those of the item that is being written.
+    /// The names of types that the current item hides.
     pub shadows: Shadows,
 }
 
@@ -66,10 +52,10 @@ impl<'a> TypePrinter<'a> {
     pub fn new(input: Input<'a>, plan: &Plan<'_>, spelling: &'a Spelling<'a>) -> Self {
         Self {
             input,
-            moves: plan.lifting.moves,
+            moves_constants: plan.lifting.moves,
             spelling,
             copies: Vec::new(),
-            numbers: FxHashMap::default(),
+            copy_numbers: FxHashMap::default(),
             tags: BTreeMap::new(),
             shadows: Shadows::default(),
         }
@@ -107,7 +93,7 @@ impl<'a> TypePrinter<'a> {
 
     /// Whether the user's own words for the type would mean something else to the driver.
     pub fn differs(&self, ty: TypeId, spaces: &[Space]) -> bool {
-        self.is_inferred(ty, spaces) || (self.moves && self.points_to_constant(ty))
+        self.is_inferred(ty, spaces) || (self.moves_constants && self.points_to_constant(ty))
     }
 
     /// The typedef to write a type with, unless the address spaces in it may change.
@@ -134,60 +120,38 @@ impl<'a> TypePrinter<'a> {
         format!("{base} {left}{right}").trim_end().to_owned()
     }
 
-    /// `qualifiers` replace the type's own. Slots that `spaces` lacks are as written.
+    /// Writes a type from the outside in. `qualifiers` replace the type's own. Slots that `spaces` lacks are as written.
     pub fn spell(
         &mut self,
         mut ty: TypeId,
         mut qualifiers: Qualifiers,
         mut spaces: &[Space],
     ) -> Spelled {
-        let (module, mut out) = (self.input.module, Spelled::default());
+        let module = self.input.module;
         let types = &module.types;
+        let mut out = Spelled::default();
         loop {
-            let kind = types.kind(ty);
             if let Some(alias) = self.usable_alias(ty, qualifiers, spaces) {
-                let space = qualifiers.space.filter(|_| alias.space.is_none());
-                let is_meant = |what| match what {
-                    Shadowed::Typedef(named) => {
-                        types.get(named).alias == Some(alias) && types.bare(named) == types.bare(ty)
-                    }
-                    _ => false,
-                };
-                let name = module.spelling(alias.name);
-                out.base = words(Qualifiers {
-                    space,
-                    ..qualifiers
-                }) + &self.shadows.avoid(name, name.to_owned(), is_meant);
+                out.base = self.through_alias(ty, alias, qualifiers);
                 return out;
             }
+            let kind = types.kind(ty);
             if matches!(kind, TypeKind::Array(..) | TypeKind::Function(_))
                 && out.left.starts_with(['*', '^'])
             {
                 out.left.insert(0, '(');
                 out.right.push(')');
             }
-            ty = match kind {
-                TypeKind::Pointer(target) | TypeKind::Block(target) => {
-                    let is_pointer = matches!(kind, TypeKind::Pointer(_));
-                    out.left.insert_str(
-                        0,
-                        &format!(
-                            "{}{}",
-                            if is_pointer { '*' } else { '^' },
-                            words(qualifiers)
-                        ),
-                    );
-                    qualifiers = types.qualifiers(target);
-                    if let Some((&space, rest)) = spaces.split_first().filter(|_| is_pointer) {
-                        qualifiers.space =
-                            qualifiers.space.or(Some(space)
-                                .filter(|&space| !self.input.facts.spaces.is_implied(space)));
-                        spaces = rest;
-                    }
-                    if self.moves && qualifiers.space == Some(Space::Constant) {
-                        (qualifiers.space, qualifiers.is_const) = (Some(Space::Global), true);
-                    }
-                    target
+            match kind {
+                TypeKind::Pointer(target) => {
+                    out.left.insert_str(0, &format!("*{}", words(qualifiers)));
+                    qualifiers = self.target_qualifiers(target, spaces.split_off_first().copied());
+                    ty = target;
+                }
+                TypeKind::Block(target) => {
+                    out.left.insert_str(0, &format!("^{}", words(qualifiers)));
+                    qualifiers = self.target_qualifiers(target, None);
+                    ty = target;
                 }
                 TypeKind::Array(element, length) => {
                     out.right += &match length {
@@ -195,36 +159,65 @@ impl<'a> TypePrinter<'a> {
                         Length::Missing => "[]".to_owned(),
                         Length::Unknown(span) => format!("[{}]", module.text.spell(span)),
                     };
-                    element
+                    ty = element;
                 }
                 TypeKind::Function(prototype) => {
                     let prototype = &types.prototypes[prototype];
-                    let parameters: Vec<_> = prototype
-                        .parameters
-                        .iter()
-                        .map(|&parameter| self.name(parameter, &[]))
-                        .collect();
-                    out.right += &format!(
-                        "({})",
-                        if parameters.is_empty() {
-                            "void".to_owned()
-                        } else {
-                            parameters.join(", ")
-                        }
-                    );
-                    (qualifiers, spaces) = (types.qualifiers(prototype.result), &[]);
-                    prototype.result
+                    out.right += &self.parameter_list(&prototype.parameters);
+                    ty = prototype.result;
+                    qualifiers = types.qualifiers(ty);
+                    spaces = &[];
                 }
                 _ => {
                     out.base = words(qualifiers) + &self.base(ty, spaces);
                     return out;
                 }
-            };
+            }
         }
     }
 
+    /// Writes a type by the name of its typedef.
+    fn through_alias(&mut self, ty: TypeId, alias: Alias, mut qualifiers: Qualifiers) -> String {
+        let module = self.input.module;
+        let types = &module.types;
+        if alias.space.is_some() {
+            qualifiers.space = None;
+        }
+        let is_meant = |what| match what {
+            Shadowed::Typedef(named) => {
+                types.get(named).alias == Some(alias) && types.bare(named) == types.bare(ty)
+            }
+            _ => false,
+        };
+        let name = module.spelling(alias.name);
+        words(qualifiers) + &self.shadows.avoid(name, name.to_owned(), is_meant)
+    }
+
+    /// The qualifiers of what a pointer points to, given the space that was inferred for it.
+    fn target_qualifiers(&self, target: TypeId, inferred: Option<Space>) -> Qualifiers {
+        let mut qualifiers = self.input.module.types.qualifiers(target);
+        if qualifiers.space.is_none() {
+            qualifiers.space = inferred.filter(|&it| !self.input.facts.spaces.is_implied(it));
+        }
+        if self.moves_constants && qualifiers.space == Some(Space::Constant) {
+            qualifiers.space = Some(Space::Global);
+            qualifiers.is_const = true;
+        }
+        qualifiers
+    }
+
+    fn parameter_list(&mut self, parameters: &[TypeId]) -> String {
+        if parameters.is_empty() {
+            return "(void)".to_owned();
+        }
+        let names: Vec<_> = parameters.iter().map(|&ty| self.name(ty, &[])).collect();
+        format!("({})", names.join(", "))
+    }
+
+    /// Writes a type that is no pointer, array or function.
     fn base(&mut self, ty: TypeId, spaces: &[Space]) -> String {
-        let (module, bare) = (self.input.module, self.input.module.types.bare(ty));
+        let module = self.input.module;
+        let bare = self.input.module.types.bare(ty);
         let Type { kind, variety, .. } = module.types.get(ty);
         let text = match (kind, variety) {
             (_, Some(Variety::SignedChar)) => "signed char".to_owned(),
@@ -233,12 +226,8 @@ impl<'a> TypePrinter<'a> {
             }
             (_, Some(Variety::Enumeration { tag: None, body })) => {
                 let number = self.tags.len();
-                format!(
-                    "enum {}",
-                    self.tags
-                        .entry(body)
-                        .or_insert_with(|| format!("{}enum{number}_unnamed", self.spelling.prefix))
-                )
+                let new_tag = || format!("{}enum{number}_unnamed", self.spelling.prefix);
+                format!("enum {}", self.tags.entry(body).or_insert_with(new_tag))
             }
             (TypeKind::Record(record), _) => self.record(ty, record, spaces),
             (TypeKind::LongLong { is_unsigned: true }, _) => "unsigned long long".to_owned(),
@@ -268,7 +257,8 @@ impl<'a> TypePrinter<'a> {
             environment,
             ..
         } = self.input;
-        let (record, prefix) = (&module.types.records[id], &self.spelling.prefix);
+        let record = &module.types.records[id];
+        let prefix = &self.spelling.prefix;
         if let Some(position) = record.host() {
             return self.spelling.hosts.spell(&HostType::Struct(
                 environment.structs.structs[position].clone(),
@@ -282,10 +272,8 @@ impl<'a> TypePrinter<'a> {
             .map_or("unnamed", |name| module.spelling(name));
         let tag = match (record.definition(), record.tag) {
             (Some(definition), _) if self.is_inferred(ty, spaces) => {
-                let number = *self
-                    .numbers
-                    .entry((id, spaces.to_vec()))
-                    .or_insert(self.copies.len());
+                let key = (id, spaces.to_vec());
+                let number = *self.copy_numbers.entry(key).or_insert(self.copies.len());
                 if number == self.copies.len() {
                     self.copies.push(RecordCopy {
                         record: id,
@@ -306,28 +294,23 @@ impl<'a> TypePrinter<'a> {
     }
 }
 
-/// Each with a space after it.
-fn words(
-    Qualifiers {
-        space,
-        access,
-        is_const,
-        is_volatile,
-        is_restrict,
-    }: Qualifiers,
-) -> String {
-    let mut words = space
-        .map(|space| format!("__{} ", space.name()))
-        .unwrap_or_default();
-    words.extend(access.map(|access| format!("{} ", access.keyword())));
-    words.extend(
-        [
-            (is_const, "const "),
-            (is_volatile, "volatile "),
-            (is_restrict, "restrict "),
-        ]
-        .into_iter()
-        .filter_map(|(has, word)| has.then_some(word)),
-    );
+/// Writes qualifiers, each with a space after it.
+fn words(qualifiers: Qualifiers) -> String {
+    let mut words = String::new();
+    if let Some(space) = qualifiers.space {
+        words.extend(["__", space.name(), " "]);
+    }
+    if let Some(access) = qualifiers.access {
+        words.extend([access.keyword(), " "]);
+    }
+    if qualifiers.is_const {
+        words += "const ";
+    }
+    if qualifiers.is_volatile {
+        words += "volatile ";
+    }
+    if qualifiers.is_restrict {
+        words += "restrict ";
+    }
     words
 }

@@ -8,20 +8,22 @@
 //! | `a < 1L` | It compares a widened `int` with a constant as unsigned. | `a + zero < 1L` |
 //! | An aligned `local` variable | It ignores the attribute. | An array of vectors in the variable's place |
 
-use super::disguises::aligned_vector;
-use super::expressions::Changes;
+use super::alignment::{aligned_vector, natural_align_bytes};
+use super::changes::Changes;
+use super::evaluation::{is_constant, is_evaluated};
 use super::{Lowering, Scope};
-use crate::check::evaluate;
-use crate::layout::{Layout, Scalar, Space};
+use crate::layout::{Layout, Scalar};
 use crate::output::emit::Edits;
 use crate::settings::device::UNKNOWN_ZERO;
 use crate::syntax::{Declared, ExprId, ExprKind, Id, Module, TypeId, TypeKind, Types, Variable};
 use crate::text::names::n;
 
 pub fn expression(lowering: &Lowering<'_>, id: ExprId, changes: &mut Changes) {
-    let (module, device) = (lowering.input.module, lowering.input.environment.device);
-    let (types, expression) = (&module.types, &module[id]);
-    if expression.context.function.is_none() || expression.context.is_unevaluated {
+    let module = lowering.input.module;
+    let device = lowering.device();
+    let types = &module.types;
+    let expression = &module[id];
+    if !is_evaluated(module, id) {
         return;
     }
     let mut wrap = |operand: ExprId, before: String, after: String| {
@@ -96,8 +98,9 @@ fn stand_in(lowering: &Lowering<'_>, variable: Id<Variable>) -> String {
 /// The layout of a `local` variable, if the driver would give it less alignment than it asks for.
 fn realigned(lowering: &Lowering<'_>, id: Id<Variable>) -> Option<Layout> {
     let module = lowering.input.module;
-    let (types, variable) = (&module.types, &module.variables[id]);
-    if !module.is_in_local_memory(id) || !lowering.input.environment.device.ignores_alignment {
+    let types = &module.types;
+    let variable = &module.variables[id];
+    if !module.is_in_local_memory(id) || !lowering.device().ignores_alignment {
         return None;
     }
     let layout = types.layout(variable.ty)?;
@@ -108,36 +111,8 @@ fn realigned(lowering: &Lowering<'_>, id: Id<Variable>) -> Option<Layout> {
     })
 }
 
-/// The alignment that a type has with no attribute anywhere in it.
-pub fn natural_align_bytes(types: &Types, ty: TypeId) -> usize {
-    let element = types.bare(types.innermost(ty));
-    match types.record(element) {
-        Some(record) => {
-            let members = types.records[record].members.iter();
-            members
-                .map(|member| natural_align_bytes(types, member.ty))
-                .max()
-                .unwrap_or(1)
-        }
-        None => types.layout(element).map_or(1, |layout| layout.align_bytes),
-    }
-}
-
-/// Whether it may stand where only a constant can. The address of a variable is not one here.
-pub fn is_constant(module: &Module, id: ExprId) -> bool {
-    let names_object = |inner: ExprId| {
-        !module[inner].context.is_unevaluated
-            && match module[inner].kind {
-                ExprKind::Variable(variable, _) => module.variables[variable].value.is_none(),
-                ExprKind::Slot(_) | ExprKind::State { .. } | ExprKind::CompoundLiteral(..) => true,
-                ExprKind::Call { .. } => evaluate(module, inner).is_none(),
-                _ => false,
-            }
-    };
-    !module.subtree(id).ids().any(names_object)
-}
-
-/// A `void *` counts too, since it may have been a struct's address.
+/// Whether a cast between these types changes what a pointer points to. A `void *` counts too, since it may have been a
+/// struct's address.
 fn reinterprets(types: &Types, from: TypeId, to: TypeId) -> bool {
     let pointee = |ty| Some(types.kind(types.innermost(types.target(ty)?)));
     let (Some(from), Some(to)) = (pointee(from), pointee(to)) else {
@@ -153,47 +128,4 @@ fn compares_longs(module: &Module, operands: [ExprId; 2]) -> bool {
         && operands
             .iter()
             .all(|&operand| module.types.is_integer(module[operand].ty))
-}
-
-/// The object that an lvalue is a part of.
-pub enum Home {
-    Variable(Id<Variable>),
-    /// What some pointer leads to.
-    Pointee,
-}
-
-/// `None` if the lvalue cannot be in `private` memory.
-pub fn private_home(lowering: &Lowering<'_>, scope: Scope<'_>, whole: ExprId) -> Option<Home> {
-    let (home, space) = home_and_space(lowering, scope, whole)?;
-    matches!(space, Space::Private | Space::Generic).then_some(home)
-}
-
-/// `None` if the expression is neither part of a variable nor reached through a pointer whose space is known.
-pub fn home_and_space(
-    lowering: &Lowering<'_>,
-    scope: Scope<'_>,
-    mut whole: ExprId,
-) -> Option<(Home, Space)> {
-    let (module, spaces) = (lowering.input.module, &lowering.input.facts.spaces);
-    loop {
-        whole = match module[whole].kind {
-            ExprKind::Paren(base)
-            | ExprKind::Deref(base)
-            | ExprKind::Index { base, .. }
-            | ExprKind::Member { base, .. } => base,
-            ExprKind::Variable(variable, _) => {
-                let space = if module.is_in_local_memory(variable) {
-                    Space::Local
-                } else {
-                    module.variables[variable].class.space()
-                };
-                return Some((Home::Variable(variable), space));
-            }
-            _ => return None,
-        };
-        if module.types.is_pointer(module[whole].ty) {
-            let space = spaces.of_target(module, scope.specialisation, whole)?;
-            return Some((Home::Pointee, space));
-        }
-    }
 }

@@ -1,7 +1,9 @@
 //! Writes tokens out as text, with edits, and remembers where each came from.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use crate::output::substitute::Substitution;
 use crate::syntax::{At, Span, Text};
 use crate::text::literal::quote;
 use crate::text::names::n;
@@ -13,10 +15,12 @@ const LINE_BYTES: usize = 100;
 
 #[derive(Clone, Default)]
 struct Edit {
-    /// Innermost first.
+    /// The texts that go in front of the token, innermost first.
     before: Vec<String>,
     /// The end of the tokens that are left out, and what stands for them.
     replacement: Option<(At, String)>,
+    /// What the [shifted variant](super::shift) has in place of the token or its replacement.
+    shifted: Option<String>,
     after: String,
 }
 
@@ -24,7 +28,7 @@ struct Edit {
 #[derive(Default)]
 pub struct Edits {
     tokens: BTreeMap<At, Edit>,
-    /// By their position among the text's.
+    /// The new texts of directives, by their positions among the directives.
     directives: BTreeMap<usize, String>,
 }
 
@@ -42,7 +46,7 @@ impl Edits {
         self.insert_after(span.end - 1, after);
     }
 
-    /// An empty span is taken to follow the token before it.
+    /// Replaces the tokens, with any edits in them. An empty span is taken to follow the token before it.
     pub fn replace(&mut self, span: Span, text: String) {
         if span.is_empty() {
             return self.insert_after(span.start.saturating_sub(1), &text);
@@ -56,20 +60,18 @@ impl Edits {
         self.tokens.entry(span.start).or_default().replacement = Some((span.end, text));
     }
 
+    /// Gives the shifted variant another text for the token at `at`, or for what has replaced the tokens that start there.
+    pub fn respell_if_shifted(&mut self, at: At, text: String) {
+        self.tokens.entry(at).or_default().shifted = Some(text);
+    }
+
     /// Moves out the edits in `span`.
     pub fn take(&mut self, span: Span) -> Self {
-        let inside: Vec<_> = self
-            .tokens
-            .range(span.start..span.end)
-            .map(|(&at, _)| at)
-            .collect();
-        Self {
-            tokens: inside
-                .into_iter()
-                .filter_map(|at| self.tokens.remove_entry(&at))
-                .collect(),
-            ..Self::default()
+        let mut taken = Self::default();
+        while let Some((&at, _)) = self.tokens.range(span.start..span.end).next() {
+            taken.tokens.extend(self.tokens.remove_entry(&at));
         }
+        taken
     }
 
     /// A copy of the edits in `span`.
@@ -85,7 +87,7 @@ impl Edits {
         self.directives.insert(index, text);
     }
 
-    /// Returns whether it was still there.
+    /// Leaves a directive out. Returns whether it was still there.
     pub fn remove_directive(&mut self, index: usize) -> bool {
         let before = self.directives.insert(index, String::new());
         before.is_none_or(|text| !text.is_empty())
@@ -102,8 +104,12 @@ pub struct Mark {
 pub struct Output {
     pub text: String,
     pub marks: Vec<Mark>,
-    line_start: usize,
+    /// What the shifted variant has in place of parts of `text`.
+    pub shifted: Vec<Substitution>,
+    line_start_bytes: usize,
+    /// How many braces are open.
     indent: usize,
+    /// The kind of the last token that was written.
     last: Kind,
     /// The user's files, if each line is to say where in them it came from.
     sources: Option<Sources>,
@@ -117,7 +123,8 @@ pub fn without_line_directives(text: &str) -> String {
 impl Output {
     pub fn new(prelude: String) -> Self {
         Self {
-            line_start: prelude.len(),
+            shifted: Vec::new(),
+            line_start_bytes: prelude.len(),
             text: prelude,
             marks: Vec::new(),
             indent: 0,
@@ -142,13 +149,11 @@ impl Output {
 
     /// Writes the directives that come just before the token at `at`.
     pub fn directives(&mut self, text: &Text, at: At) {
-        let rest = &text.directives[text
+        let first = text
             .directives
-            .partition_point(|directive| directive.before < at as usize)..];
-        for directive in rest
-            .iter()
-            .take_while(|directive| directive.before == at as usize)
-        {
+            .partition_point(|it| it.before < at as usize);
+        let rest = text.directives[first..].iter();
+        for directive in rest.take_while(|it| it.before == at as usize) {
             self.line(&directive.text, directive.pos);
         }
     }
@@ -161,83 +166,88 @@ impl Output {
 
     /// Writes the tokens of `span`, and the directives between them.
     pub fn span(&mut self, text: &Text, span: Span, edits: &Edits) {
-        let first = text
-            .directives
-            .partition_point(|directive| directive.before <= span.start as usize);
-        let directives = (first..)
-            .zip(&text.directives[first..])
-            .take_while(|(_, it)| it.before < span.end as usize);
-        let mut directives = directives
-            .map(|(index, it)| {
-                (
-                    it.before,
-                    edits.directives.get(&index).unwrap_or(&it.text),
-                    it.pos,
-                )
-            })
+        let all = &text.directives;
+        let first = all.partition_point(|it| it.before <= span.start as usize);
+        let mut directives = (first..)
+            .zip(&all[first..])
+            .take_while(|(_, it)| it.before < span.end as usize)
             .peekable();
-        let (mut ahead, mut at) = (
-            edits.tokens.range(span.start..span.end).peekable(),
-            span.start,
-        );
-        while at < span.end {
-            while let Some((_, line, pos)) =
-                directives.next_if(|&(before, ..)| before <= at as usize)
+        let mut edited = edits.tokens.range(span.start..span.end).peekable();
+        let mut at = span.start;
+        loop {
+            while let Some((index, directive)) =
+                directives.next_if(|(_, it)| it.before <= at as usize)
             {
-                self.line(line, pos);
+                let line = edits.directives.get(&index).unwrap_or(&directive.text);
+                self.line(line, directive.pos);
             }
-            while ahead.next_if(|&(&index, _)| index < at).is_some() {}
-            let (token, is_long) = (
-                text.token(at),
-                self.text.len() - self.line_start > LINE_BYTES,
-            );
-            let spacing =
-                if is_long && at > 0 && matches!(text.name(at - 1), n::SEMICOLON | n::LBRACE) {
-                    Spacing::Line
-                } else {
-                    token.spacing
-                };
-            self.indent = self
-                .indent
-                .saturating_sub(usize::from(token.name == n::RBRACE));
-            let spelling = text.names.text(token.name);
-            at = match ahead.next_if(|&(&index, _)| index == at) {
-                None => {
-                    self.write(token.kind, spelling, token.pos, spacing);
-                    at + 1
-                }
-                Some((
-                    _,
-                    Edit {
-                        before,
-                        replacement,
-                        ..
-                    },
-                )) => {
-                    let (end, middle) = replacement
-                        .as_ref()
-                        .map_or((at + 1, spelling), |(end, text)| (*end, text));
-                    let after = edits.tokens.get(&(end - 1)).map_or("", |last| &last.after);
-                    let whole: String = before
-                        .iter()
-                        .rev()
-                        .map(String::as_str)
-                        .chain([middle, after])
-                        .collect();
-                    // Whatever the text ends with, taking it for a number gives the most careful spacing.
-                    self.write(Kind::Number, &whole, token.pos, spacing);
-                    end
-                }
-            };
-            self.indent += usize::from(token.name == n::LBRACE && text.name(at - 1) == n::LBRACE);
+            if at >= span.end {
+                return;
+            }
+            // An edit inside a replacement is not written.
+            while edited.next_if(|&(&index, _)| index < at).is_some() {}
+            let token = text.token(at);
+            let spacing = self.spacing_before(text, at);
+            if token.name == n::RBRACE {
+                self.indent = self.indent.saturating_sub(1);
+            }
+            if let Some((_, edit)) = edited.next_if(|&(&index, _)| index == at) {
+                at = self.write_edited(text, at, spacing, edit, edits);
+            } else {
+                self.write(token.kind, text.names.text(token.name), token.pos, spacing);
+                at += 1;
+            }
+            if token.name == n::LBRACE && text.name(at - 1) == n::LBRACE {
+                self.indent += 1;
+            }
         }
-        directives.for_each(|(_, line, pos)| self.line(line, pos));
+    }
+
+    /// The token's own spacing, unless it starts a statement on a line that is long already.
+    #[inline]
+    fn spacing_before(&self, text: &Text, at: At) -> Spacing {
+        let is_long = self.text.len() - self.line_start_bytes > LINE_BYTES;
+        if is_long && at > 0 && matches!(text.name(at - 1), n::SEMICOLON | n::LBRACE) {
+            Spacing::Line
+        } else {
+            text.token(at).spacing
+        }
+    }
+
+    /// Writes the token at `at` with its `edit`. Returns the first token that the edit does not replace.
+    fn write_edited(
+        &mut self,
+        text: &Text,
+        at: At,
+        spacing: Spacing,
+        edit: &Edit,
+        edits: &Edits,
+    ) -> At {
+        let pos = text.pos(at);
+        let (end, middle) = match &edit.replacement {
+            Some((end, replacement)) => (*end, replacement.as_str()),
+            None => (at + 1, text.spelling(at)),
+        };
+        let after = edits.tokens.get(&(end - 1)).map_or("", |last| &last.after);
+        let mut whole: String = edit.before.iter().rev().map(String::as_str).collect();
+        whole.extend([middle, after]);
+        // Whatever the text ends with, taking it for a number gives the most careful spacing.
+        self.write(Kind::Number, &whole, pos, spacing);
+        if let Some(shifted) = &edit.shifted {
+            let end_bytes = self.text.len() - self.with_line_directives(after, pos).len();
+            let start_bytes = end_bytes - self.with_line_directives(middle, pos).len();
+            self.shifted.push(Substitution {
+                bytes: start_bytes..end_bytes,
+                text: self.with_line_directives(shifted, pos).into_owned(),
+            });
+        }
+        end
     }
 
     pub fn end_line(&mut self) {
-        if self.text.len() > self.line_start {
+        if self.text.len() > self.line_start_bytes {
             self.text.push('\n');
-            self.line_start = self.text.len();
+            self.line_start_bytes = self.text.len();
         }
     }
 
@@ -249,10 +259,10 @@ impl Output {
         if text.is_empty() {
             return;
         }
-        if self.text.len() == self.line_start {
+        if self.text.len() == self.line_start_bytes {
             if let Some(directive) = self.line_directive(pos) {
                 self.text.push_str(&directive);
-                self.line_start = self.text.len();
+                self.line_start_bytes = self.text.len();
             }
             self.text
                 .extend(std::iter::repeat_n("  ", self.indent.min(16)));
@@ -265,16 +275,21 @@ impl Output {
                 pos,
             });
         }
-        // An edit can have lines of its own, as for a pragma.
+        let text = self.with_line_directives(text, pos);
+        self.text.push_str(&text);
+        self.last = kind;
+    }
+
+    /// An edit can have lines of its own, as for a pragma. If lines are numbered, each of those gets a `#line` too.
+    #[inline]
+    fn with_line_directives<'t>(&self, text: &'t str, pos: Pos) -> Cow<'t, str> {
         if self.sources.is_some()
             && text.contains('\n')
             && let Some(directive) = self.line_directive(pos)
         {
-            self.text
-                .push_str(&text.replace('\n', &format!("\n{directive}")));
+            text.replace('\n', &format!("\n{directive}")).into()
         } else {
-            self.text.push_str(text);
+            text.into()
         }
-        self.last = kind;
     }
 }

@@ -17,74 +17,91 @@ use serde::{Deserialize, Serialize};
 
 use crate::interface::freezable::Shape;
 use crate::layout::Scalar;
+use crate::output::shift::Shift;
+use crate::output::substitute::{self, Substitution};
 
 /// A program's text, with a choice at each read that can be frozen.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Template {
     pub(crate) text: String,
+    pub(crate) shift: Shift,
+    /// What every hidden name starts with.
     pub(crate) prefix: String,
+    /// How the value of each part is written.
     pub(crate) shapes: Vec<Shape>,
-    /// The definitions that a variant can do without, in order, each with the number of its functions' name.
-    pub(crate) optional: Vec<(Range<usize>, Option<usize>)>,
-    /// For each kernel, the numbers that it needs, in order.
+    /// The definitions that a variant may do without, in order.
+    pub(crate) optional: Vec<Definition>,
+    /// For each kernel, the numbers of the families of functions that it needs.
     pub(crate) needed: Vec<BTreeSet<usize>>,
+}
+
+/// A function's definition in a template.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Definition {
+    pub bytes: Range<usize>,
+    /// The number of its family. The kernel that works out initial values has none, and no variant needs it.
+    pub family: Option<usize>,
+}
+
+/// The text of one kernel with values compiled in.
+pub struct VariantText {
+    /// The text for the driver.
+    pub text: String,
+    /// What turns it into the form that takes offsets.
+    pub shift: Shift,
 }
 
 impl Template {
     /// The text of the program's kernel number `kernel`, in which these parts have these bytes.
-    pub fn variant(&self, kernel: usize, values: &[(usize, &[u8])]) -> String {
+    pub fn variant(&self, kernel: usize, values: &[(usize, &[u8])]) -> VariantText {
+        let mut substitutions = vec![Substitution {
+            bytes: 0..0,
+            text: self.defines(values),
+        }];
+        let needed = &self.needed[kernel];
+        for Definition { bytes, family } in &self.optional {
+            if family.is_none_or(|family| !needed.contains(&family)) {
+                substitutions.push(Substitution {
+                    bytes: bytes.clone(),
+                    text: "\n".to_owned(),
+                });
+            }
+        }
+        VariantText {
+            text: substitute::apply(&substitutions, &self.text),
+            shift: self.shift.after(&substitutions),
+        }
+    }
+
+    /// The lines that make each part's choice, and give the frozen parts their values.
+    fn defines(&self, values: &[(usize, &[u8])]) -> String {
+        let prefix = &self.prefix;
         // A value can draw warnings that its symbol did not, as zero does for a divisor.
-        let (prefix, mut out) = (
-            &self.prefix,
-            "#pragma clang diagnostic ignored \"-Weverything\"\n".to_owned(),
-        );
+        let mut out = "#pragma clang diagnostic ignored \"-Weverything\"\n".to_owned();
         for (part, &shape) in self.shapes.iter().enumerate() {
-            let value = values
-                .iter()
-                .find(|&&(other, _)| other == part)
-                .map(|&(_, bytes)| bytes);
-            let _ = writeln!(
-                out,
-                "#define {prefix}pick{part}(live, frozen) {}",
-                value.map_or("live", |_| "frozen")
-            );
-            let _ = match (value, shape) {
-                (None, _) => Ok(()),
-                (Some(bytes), Shape::Numbers(scalar, lanes)) => {
-                    let lanes = bytes
-                        .chunks(scalar.size_bytes())
-                        .take(lanes)
-                        .map(|lane| literal(scalar, lane));
-                    writeln!(
-                        out,
-                        "#define {prefix}frozen{part} ({})",
-                        lanes.collect::<Vec<_>>().join(", ")
-                    )
-                }
-                (Some(bytes), Shape::Table) => {
-                    let bytes = bytes
-                        .iter()
-                        .map(u8::to_string)
-                        .collect::<Vec<_>>()
-                        .join(", ");
-                    writeln!(
-                        out,
-                        "__constant uchar {prefix}frozen{part}[] __attribute__((aligned(128))) = {{ {bytes} }};"
-                    )
-                }
-            };
+            let value = values.iter().find(|&&(other, _)| other == part);
+            let choice = if value.is_some() { "frozen" } else { "live" };
+            let _ = writeln!(out, "#define {prefix}pick{part}(live, frozen) {choice}");
+            if let Some((_, bytes)) = value {
+                out += &define_value(&format!("{prefix}frozen{part}"), shape, bytes);
+            }
         }
-        let is_needed = |family: &usize| self.needed[kernel].contains(family);
-        let mut copied = 0;
-        for (bytes, _) in self
-            .optional
-            .iter()
-            .filter(|(_, family)| !family.as_ref().is_some_and(is_needed))
-        {
-            out.extend([&self.text[copied..bytes.start], "\n"]);
-            copied = bytes.end;
+        out
+    }
+}
+
+/// The line that defines `name` as a frozen value.
+fn define_value(name: &str, shape: Shape, bytes: &[u8]) -> String {
+    match shape {
+        Shape::Numbers(scalar, count) => {
+            let lanes = bytes.chunks(scalar.size_bytes()).take(count);
+            let literals: Vec<_> = lanes.map(|lane| literal(scalar, lane)).collect();
+            format!("#define {name} ({})\n", literals.join(", "))
         }
-        out + &self.text[copied..]
+        Shape::Table => {
+            let numbers = Vec::from_iter(bytes.iter().map(u8::to_string)).join(", ");
+            format!("__constant uchar {name}[] __attribute__((aligned(128))) = {{ {numbers} }};\n")
+        }
     }
 }
 

@@ -14,15 +14,14 @@ use crate::layout::{StructSet, Type, declare_enumerator};
 pub(crate) fn declare_member(
     name: &str,
     ty: &Type,
-    declare: &dyn Fn(&Type, &str) -> String,
+    declare: impl Fn(&Type, &str) -> String,
 ) -> String {
-    match (name, ty) {
-        ("", Type::Struct(union)) => {
-            let members: String = union
-                .fields()
-                .iter()
-                .map(|it| format!("{}; ", declare(&it.ty, &it.name)))
-                .collect();
+    match ty {
+        Type::Struct(union) if name.is_empty() => {
+            let mut members = String::new();
+            for field in union.fields() {
+                let _ = write!(members, "{}; ", declare(&field.ty, &field.name));
+            }
             format!("union {{ {members}}}")
         }
         _ => declare(ty, name),
@@ -45,125 +44,134 @@ fn declare(ty: &Type, declarator: &str) -> String {
     }
 }
 
-/// Declares what the first `name_bytes` of the slots' names stand for, as `name`.
-fn declare_slots(slots: &[Slot], name_bytes: usize, name: &str) -> String {
+/// Declares `name` as the object that holds `slots`. Their names all start with that object's path, which takes `path_bytes`.
+///
+/// For example, the slots `STATE.count` and `STATE.data` give `struct { int count; __global float *data; } STATE`.
+fn declare_slots(slots: &[Slot], path_bytes: usize, name: &str) -> String {
     let first = &slots[0];
-    let field = |slot: &Slot| {
-        slot.name[name_bytes + 1..]
-            .split(['.', '['])
-            .next()
-            .unwrap_or_default()
-            .to_owned()
-    };
-    match first.name[name_bytes..].chars().next() {
-        Some('.') => {
-            let member = |group: &[Slot]| {
-                let name = field(&group[0]);
-                format!(
-                    "{}; ",
-                    declare_slots(group, name_bytes + 1 + name.len(), &name)
-                )
-            };
-            format!(
-                "struct {{ {}}} {name}",
-                slots
-                    .chunk_by(|a, b| field(a) == field(b))
-                    .map(member)
-                    .collect::<String>()
-            )
-        }
-        Some(_) => declare_slots(
-            &slots[..1],
-            first.name.len(),
-            &format!("{name}[{}]", slots.len()),
-        ),
-        None if first.is_constant
-            && !matches!(first.storage, Storage::Image { .. } | Storage::Sampler) =>
-        {
-            format!("const {}", declare(&first.ty, name))
-        }
-        None => declare(&first.ty, name),
+    let rest_of_path = &first.name[path_bytes..];
+    if rest_of_path.starts_with('.') {
+        return format!(
+            "struct {{ {}}} {name}",
+            declare_fields(slots, path_bytes + 1)
+        );
     }
+    if !rest_of_path.is_empty() {
+        let array = format!("{name}[{}]", slots.len());
+        return declare_slots(&slots[..1], first.name.len(), &array);
+    }
+    let is_object = matches!(first.storage, Storage::Image { .. } | Storage::Sampler);
+    if first.is_constant && !is_object {
+        format!("const {}", declare(&first.ty, name))
+    } else {
+        declare(&first.ty, name)
+    }
+}
+
+/// Declares the fields of a state struct. In each slot's name, that of its field starts at `start_bytes`.
+fn declare_fields(slots: &[Slot], start_bytes: usize) -> String {
+    fn field(slot: &Slot, start_bytes: usize) -> &str {
+        let rest = &slot.name[start_bytes..];
+        rest.split(['.', '[']).next().unwrap_or_default()
+    }
+    let mut fields = String::new();
+    for group in slots.chunk_by(|a, b| field(a, start_bytes) == field(b, start_bytes)) {
+        let name = field(&group[0], start_bytes);
+        fields += &declare_slots(group, start_bytes + name.len(), name);
+        fields += "; ";
+    }
+    fields
 }
 
 /// The header for all the catalog's symbols, their types, and `types`. Of several that share a name, it has the first.
 pub fn header(catalog: &Catalog, types: &[Type]) -> String {
-    let (mut out, mut set, mut taken) = (
-        include_str!("header.h").to_owned(),
-        StructSet::default(),
-        FxHashSet::default(),
-    );
-    catalog
-        .slots
-        .iter()
-        .map(|slot| &slot.ty)
-        .chain(types)
-        .for_each(|ty| set.add(ty));
-    for named in &set.enums {
-        if taken.insert(named.name.clone()) {
-            let _ = writeln!(
-                out,
-                "\n/// `{}`\ntypedef {} {};",
-                named.origin,
-                named.scalar.name(),
-                named.name
-            );
+    let mut set = StructSet::default();
+    for ty in catalog.slots.iter().map(|slot| &slot.ty).chain(types) {
+        set.add(ty);
+    }
+    let mut header = Header {
+        text: include_str!("header.h").to_owned(),
+        names: FxHashSet::default(),
+    };
+    header.add_enums(&set);
+    header.add_structs(&set);
+    header.add_symbols(catalog);
+    header.text
+}
+
+struct Header {
+    text: String,
+    /// The names that the text has declared so far.
+    names: FxHashSet<String>,
+}
+
+impl Header {
+    /// Takes a name for a declaration. Returns false if an earlier one has it.
+    fn claim(&mut self, name: &str) -> bool {
+        self.names.insert(name.to_owned())
+    }
+
+    fn add_enums(&mut self, set: &StructSet) {
+        for named in &set.enums {
+            if self.claim(&named.name) {
+                let scalar = named.scalar.name();
+                let _ = writeln!(self.text, "\n/// `{}`", named.origin);
+                let _ = writeln!(self.text, "typedef {scalar} {};", named.name);
+            }
+            for (name, value) in named.constants() {
+                if self.claim(&name) {
+                    self.text += &declare_enumerator(&name, value);
+                }
+            }
         }
-        let constants = named
-            .constants()
-            .filter(|(name, _)| taken.insert(name.clone()));
-        out.extend(constants.map(|(name, value)| declare_enumerator(&name, value)));
     }
-    let records = set
-        .structs
-        .iter()
-        .filter_map(|record| Some((record.name().filter(|_| !record.is_union())?, record)));
-    let records: Vec<_> = records
-        .filter(|(name, _)| taken.insert((*name).to_owned()))
-        .collect();
-    out.push('\n');
-    for (name, record) in &records {
-        let short = record
-            .names()
-            .skip(1)
-            .filter(|&short| set.named(short).len() == 1 && taken.insert(short.to_owned()));
-        let _ = writeln!(
-            out,
-            "typedef struct {name} {name}{};",
-            short.map(|short| format!(", {short}")).collect::<String>()
-        );
+
+    /// Writes all the typedefs before any definition, so that structs can point to each other.
+    fn add_structs(&mut self, set: &StructSet) {
+        let mut records = Vec::new();
+        for record in &set.structs {
+            if let Some(name) = record.name()
+                && !record.is_union()
+                && self.claim(name)
+            {
+                records.push((name, record));
+            }
+        }
+        self.text.push('\n');
+        for (name, record) in &records {
+            let _ = write!(self.text, "typedef struct {name} {name}");
+            for short in record.names().skip(1) {
+                if set.named(short).len() == 1 && self.claim(short) {
+                    let _ = write!(self.text, ", {short}");
+                }
+            }
+            self.text += ";\n";
+        }
+        for (name, record) in records {
+            let origin = record.origin().unwrap_or_default();
+            let align_bytes = record.layout().map_or(1, |it| it.align_bytes);
+            let _ = writeln!(
+                self.text,
+                "\n/// `{origin}`\nstruct __attribute__((aligned({align_bytes}))) {name} {{"
+            );
+            for field in record.fields() {
+                let member = declare_member(&field.name, &field.ty, declare);
+                let _ = writeln!(self.text, "  {member};");
+            }
+            self.text += "};\n";
+        }
     }
-    for (name, record) in records {
-        let members: String = record
-            .fields()
-            .iter()
-            .map(|it| format!("  {};\n", declare_member(&it.name, &it.ty, &declare)))
-            .collect();
-        let (origin, align_bytes) = (
-            record.origin().unwrap_or_default(),
-            record.layout().map_or(1, |it| it.align_bytes),
-        );
-        let _ = writeln!(
-            out,
-            "\n/// `{origin}`\nstruct __attribute__((aligned({align_bytes}))) {name} {{\n{members}}};"
-        );
+
+    fn add_symbols(&mut self, catalog: &Catalog) {
+        for symbol in &catalog.symbols {
+            if symbol.slots.is_empty() || !self.claim(&symbol.name) {
+                continue;
+            }
+            let slots = &catalog.slots[symbol.slots.clone()];
+            let declaration = declare_slots(slots, symbol.name.len(), &symbol.name);
+            // A file's name can have a line break.
+            let origin = symbol.origin.replace(char::is_control, " ");
+            let _ = writeln!(self.text, "\n/// {origin}\nextern {declaration};");
+        }
     }
-    for symbol in catalog
-        .symbols
-        .iter()
-        .filter(|it| !it.slots.is_empty() && taken.insert(it.name.to_owned()))
-    {
-        let declaration = declare_slots(
-            &catalog.slots[symbol.slots.clone()],
-            symbol.name.len(),
-            &symbol.name,
-        );
-        // A file's name can have a line break.
-        let _ = writeln!(
-            out,
-            "\n/// {}\nextern {declaration};",
-            symbol.origin.replace(char::is_control, " ")
-        );
-    }
-    out
 }

@@ -16,6 +16,8 @@
 //! of a host's struct with a `cl_mem` in that place. Since those bytes say nothing, an object can be reached only
 //! through its symbol's name, and whatever would copy it is an error.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use crate::interface::catalog::{Slot, Storage};
@@ -34,21 +36,31 @@ const MOST_ELEMENTS: usize = 1024;
 
 /// What a source's objects turn into.
 pub struct Objects {
-    /// One for each image and sampler, and for each element of an array of them.
+    /// There is a slot for each image and sampler, and for each element of an array of them.
     pub slots: Vec<Slot>,
     /// Tokens to replace, each with the one word that takes their place, if any does.
     edits: Vec<(Span, Option<String>)>,
 }
 
 /// The way from a variable to an object in it: the variable, and the name of each member.
-type Path = (Id<Variable>, Vec<String>);
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Path {
+    variable: Id<Variable>,
+    members: Vec<String>,
+}
+
+/// What an object, or an array of them, turns into.
+struct StandIn {
+    word: String,
+    /// Indices into [`Objects::slots`].
+    slots: Range<usize>,
+}
 
 struct Finder<'a> {
     module: &'a Module,
     /// Whether each struct has an object in it, at any depth.
     holders: FxHashMap<Id<Record>, bool>,
-    /// The word that stands for each object or array of them, and its slots.
-    words: FxHashMap<Path, (String, std::ops::Range<usize>)>,
+    stand_ins: FxHashMap<Path, StandIn>,
     objects: Objects,
     faults: Vec<Fault>,
 }
@@ -68,12 +80,12 @@ pub fn is_object_symbol(module: &Module, id: Id<Variable>) -> bool {
         && is_object(module, variable.ty)
 }
 
-/// `None` if the source declares no object as a symbol.
+/// Finds the objects that the source declares as symbols. Returns `None` if there are none.
 pub fn find(module: &Module) -> Result<Option<Objects>, Vec<Fault>> {
     let mut finder = Finder {
         module,
         holders: FxHashMap::default(),
-        words: FxHashMap::default(),
+        stand_ins: FxHashMap::default(),
         objects: Objects {
             slots: Vec::new(),
             edits: Vec::new(),
@@ -82,10 +94,14 @@ pub fn find(module: &Module) -> Result<Option<Objects>, Vec<Fault>> {
     };
     for (id, variable) in module.variables.iter() {
         if is_object_symbol(module, id) || variable.class.is_symbol() {
-            finder.declare(&mut (id, Vec::new()), variable.ty);
+            let mut path = Path {
+                variable: id,
+                members: Vec::new(),
+            };
+            finder.declare(&mut path, variable.ty);
         }
     }
-    if finder.words.is_empty() && finder.faults.is_empty() {
+    if finder.stand_ins.is_empty() && finder.faults.is_empty() {
         return Ok(None);
     }
     finder.edit_declarations();
@@ -134,19 +150,19 @@ impl Finder<'_> {
         let record = match module.types.kind(ty) {
             TypeKind::Record(record) if !module.types.records[record].is_union => record,
             TypeKind::Record(_) => {
-                return self.refuse(path.0, "has an image or a sampler in a union");
+                return self.refuse(path.variable, "has an image or a sampler in a union");
             }
             _ => {
                 let reason = "has an image or a sampler in an array of structs; use a struct with an array of them";
-                return self.refuse(path.0, reason);
+                return self.refuse(path.variable, reason);
             }
         };
         for member in &module.types.records[record].members {
-            let depth = path.1.len();
+            let depth = path.members.len();
             let name = member.name.map(|name| module.spelling(name).to_owned());
-            path.1.extend(name);
+            path.members.extend(name);
             self.declare(path, member.ty);
-            path.1.truncate(depth);
+            path.members.truncate(depth);
         }
     }
 
@@ -170,7 +186,7 @@ impl Finder<'_> {
             TypeKind::Image(None, name) => {
                 let name = module.spelling(name);
                 return self.refuse(
-                    path.0,
+                    path.variable,
                     &format!("has an `{name}`, which cannot be a symbol"),
                 );
             }
@@ -178,10 +194,10 @@ impl Finder<'_> {
                 let reason = format!(
                     "has an array of images or samplers that needs one dimension, of 1 to {MOST_ELEMENTS} elements"
                 );
-                return self.refuse(path.0, &reason);
+                return self.refuse(path.variable, &reason);
             }
         };
-        let variable = &module.variables[path.0];
+        let variable = &module.variables[path.variable];
         let word = word_for(module, path);
         let names = match length {
             Some(length) => (0..length).map(|at| format!("{word}[{at}]")).collect(),
@@ -199,7 +215,7 @@ impl Finder<'_> {
             });
         }
         let slots = first..self.objects.slots.len();
-        self.words.insert(path.clone(), (word, slots));
+        self.stand_ins.insert(path.clone(), StandIn { word, slots });
     }
 
     /// Removes the declarations of objects, and makes each member that is one a `ulong`.
@@ -215,9 +231,9 @@ impl Finder<'_> {
                 }
             };
             let replaced = declaration.declarators.iter().filter(is_replaced).count();
-            let Some(&last) = declaration.declarators.last().filter(|_| replaced > 0) else {
+            if replaced == 0 {
                 continue;
-            };
+            }
             let specifiers = declaration.specifiers;
             if replaced < declaration.declarators.len() || declaration.has(SpecifierKind::Typedef) {
                 let message =
@@ -228,6 +244,7 @@ impl Finder<'_> {
                 let edit = (specifiers, Some("ulong".to_owned()));
                 self.objects.edits.push(edit);
             } else {
+                let last = declaration.declarators[replaced - 1];
                 let whole = Span::new(specifiers.start, module.declarators[last].separator);
                 self.objects.edits.push((whole, None));
             }
@@ -249,41 +266,44 @@ impl Finder<'_> {
                 }
                 _ => continue,
             };
-            let path = path_of(module, id);
-            let Some((path, (word, _))) = path.and_then(|path| self.words.get_key_value(&path))
-            else {
+            if let Some(path) = path_of(module, id)
+                && let Some(stand_in) = self.stand_ins.get(&path)
+            {
+                let word = stand_in.word.clone();
+                self.objects.edits.push((expression.span, Some(word)));
+                let seen = suffixes.entry(path).or_default();
+                seen.extend(suffix_of_use(module, id));
+            } else if is_member {
                 let text = module.text.spell(expression.span);
                 let message = format!(
                     "`{text}` is an image or a sampler, which can be reached only through its symbol's own name, and not through a pointer or a copy"
                 );
-                self.faults
-                    .extend(is_member.then(|| module.fault(id, message)));
-                continue;
-            };
-            self.objects
-                .edits
-                .push((expression.span, Some(word.clone())));
-            let seen = suffixes.entry(path.clone()).or_default();
-            seen.extend(suffix_of_use(module, id));
+                self.faults.push(module.fault(id, message));
+            }
         }
         for (path, seen) in suffixes {
-            let Some(&first) = seen
-                .first()
-                .filter(|first| seen.iter().all(|it| it == *first))
-            else {
-                continue;
-            };
-            for slot in &mut self.objects.slots[self.words[&path].1.clone()] {
-                if let Storage::Image { suffix, .. } = &mut slot.storage {
-                    *suffix = first;
-                }
+            self.settle_suffix(&path, &seen);
+        }
+    }
+
+    /// Gives an image the suffix that all its uses have, if they agree.
+    fn settle_suffix(&mut self, path: &Path, seen: &[&'static str]) {
+        let Some(&first) = seen.first() else {
+            return;
+        };
+        if seen.iter().any(|&other| other != first) {
+            return;
+        }
+        for slot in &mut self.objects.slots[self.stand_ins[path].slots.clone()] {
+            if let Storage::Image { suffix, .. } = &mut slot.storage {
+                *suffix = first;
             }
         }
     }
 }
 
 /// A word that no source has, and that [`as_written`] turns into the name that the host knows, such as `state.picture`.
-fn word_for(module: &Module, (variable, members): &Path) -> String {
+fn word_for(module: &Module, Path { variable, members }: &Path) -> String {
     let mut name = String::new();
     if let Some(function) = module.variables[*variable].function {
         name = as_written(module.function_name(function)) + "::";
@@ -316,7 +336,7 @@ fn path_of(module: &Module, mut id: ExprId) -> Option<Path> {
                 members.insert(0, module.spelling(name).to_owned());
                 id = base;
             }
-            ExprKind::Variable(variable, _) => return Some((variable, members)),
+            ExprKind::Variable(variable, _) => return Some(Path { variable, members }),
             _ => return None,
         }
     }

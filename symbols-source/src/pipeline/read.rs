@@ -1,18 +1,22 @@
 //! From a program's files to its tree.
+//!
+//! [`Reader::units`] preprocesses each unit, and turns those in C and CUDA into OpenCL C. [`Reader::program`] then parses a
+//! lone unit as it is. If there are several, it parses each, links them into one list of tokens, and parses that.
+//!
+//! All units share one table of names. It is handed from each unit to the next, so the last one read has it.
 
 use std::path::Path;
 
 use crate::check::Environment;
 use crate::interface::extras::Extras;
 use crate::link::{Unit, from_c, link};
-use crate::output::emit::{Edits, Output};
 use crate::parse::parse;
 use crate::pipeline::request::{Apart, Request};
 use crate::preprocess::{Driver, Files, Outcome, Preprocessed, UnitStart, ask, preprocess};
 use crate::settings::options::Options;
 use crate::settings::purpose::Purpose;
 use crate::settings::stage::Stage;
-use crate::syntax::{Module, Span, Text};
+use crate::syntax::Module;
 use crate::text::diagnostic::{Diagnostic, Fault, Severity, locate};
 use crate::text::names::Names;
 use crate::text::sources::{Dialect, Pos, Source, Sources, too_much_source};
@@ -22,7 +26,7 @@ use crate::{limits, standard};
 pub(crate) struct Reader<'a> {
     files: Files,
     driver: &'a mut dyn Driver,
-    /// The preprocessor's.
+    /// The warnings of the preprocessor and of the CUDA reader.
     pub warnings: Vec<Fault>,
     pub extras: Extras,
 }
@@ -31,7 +35,7 @@ pub(crate) struct Reader<'a> {
 pub(crate) struct Units(Vec<UnitTokens>);
 
 struct UnitTokens {
-    /// Its file's, without the directory.
+    /// The name of its file, without the directory.
     name: String,
     dialect: Dialect,
     tokens: Preprocessed,
@@ -51,9 +55,26 @@ impl UnitTokens {
         }
     }
 
+    /// The tokens of a program that has no other unit.
+    fn into_program(mut self) -> Preprocessed {
+        self.tokens.units.push(UnitStart {
+            token: 0,
+            name: self.name,
+            dialect: self.dialect,
+        });
+        self.tokens
+    }
+
     fn take_names(&mut self) -> Names {
         std::mem::replace(&mut self.tokens.names, Names::new())
     }
+}
+
+/// A unit that has been parsed without any others.
+pub(crate) struct LoneUnit {
+    pub module: Module,
+    /// Whether it has to be linked with the standard library.
+    pub needs_library: bool,
 }
 
 type Read<T> = Result<T, Vec<Diagnostic>>;
@@ -174,47 +195,68 @@ impl<'a> Reader<'a> {
         parse(preprocessed, environment).map_err(|faults| errors(faults, &self.files.sources))
     }
 
-    /// Reads every unit. All share one table of names, which the last has.
+    /// Reads every unit, as far as its tokens in OpenCL C.
     pub fn units(&mut self, request: &Request<'_>, environment: &Environment<'_>) -> Read<Units> {
         let Request {
-            source,
-            linked,
-            options,
-            ..
+            linked, options, ..
         } = *request;
+        let mut apart = request.apart.iter();
+        let main = self.main_unit(request.source, apart.next(), options)?;
+        let needs_library = main.tokens.needs_library || !linked.is_empty();
+        let mut units = vec![main];
+        for source in linked {
+            self.add_unit(source, apart.next(), options, &mut units)?;
+        }
+        if needs_library {
+            self.add_unit(&standard::library(), None, &Options::default(), &mut units)?;
+        }
+        self.extras.divides_exactly = units.iter().any(|unit| unit.dialect != Dialect::OpenCl);
+        self.place_requests(options)?;
         let purpose = if linked.is_empty() {
             Purpose::Alone
         } else {
             Purpose::Linked
         };
-        let mut apart = request.apart.iter();
-        let own = self.start_apart(apart.next(), options);
-        let own = own.as_ref().unwrap_or(options);
-        let dialect = source.main_dialect(own.dialect);
-        let main = self.preprocess(source, dialect, own, Names::new())?;
-        let (library, none) = (standard::library(), Options::default());
-        let library = (main.needs_library || !linked.is_empty()).then_some((&library, &none));
-        let mut units = vec![UnitTokens::new(source, dialect, main)];
-        for (source, options) in linked.iter().map(|source| (source, options)).chain(library) {
-            let own = self.start_apart(apart.next(), options);
-            let dialect = match &own {
-                Some(own) => own.dialect,
-                None => source
-                    .dialect()
-                    .map_err(|message| vec![Diagnostic::error(message)])?,
-            };
-            let options = own.as_ref().unwrap_or(options);
-            let names = units
-                .last_mut()
-                .map_or_else(Names::new, UnitTokens::take_names);
-            let tokens = self.preprocess(source, dialect, options, names)?;
-            units.push(UnitTokens::new(source, dialect, tokens));
-        }
-        self.extras.divides_exactly = units.iter().any(|unit| unit.dialect != Dialect::OpenCl);
-        self.place_requests(options)?;
         self.translate_cuda(&mut units, options, environment, purpose)?;
         self.warnings.append(&mut self.extras.warnings);
         Ok(Units(units))
+    }
+
+    fn main_unit(
+        &mut self,
+        source: &Source,
+        apart: Option<&Apart>,
+        program: &Options,
+    ) -> Read<UnitTokens> {
+        let own = apart.map(|apart| self.start_apart(apart, program));
+        let options = own.as_ref().unwrap_or(program);
+        let dialect = source.main_dialect(options.dialect);
+        let tokens = self.preprocess(source, dialect, options, Names::new())?;
+        Ok(UnitTokens::new(source, dialect, tokens))
+    }
+
+    /// Preprocesses a further unit. Its name gives its language, unless it was compiled apart.
+    fn add_unit(
+        &mut self,
+        source: &Source,
+        apart: Option<&Apart>,
+        program: &Options,
+        units: &mut Vec<UnitTokens>,
+    ) -> Read<()> {
+        let own = apart.map(|apart| self.start_apart(apart, program));
+        let dialect = match &own {
+            Some(own) => own.dialect,
+            None => source
+                .dialect()
+                .map_err(|message| vec![Diagnostic::error(message)])?,
+        };
+        let options = own.as_ref().unwrap_or(program);
+        let names = units
+            .last_mut()
+            .map_or_else(Names::new, UnitTokens::take_names);
+        let tokens = self.preprocess(source, dialect, options, names)?;
+        units.push(UnitTokens::new(source, dialect, tokens));
+        Ok(())
     }
 
     /// Makes a file of each name that the options ask for, so that a message about one quotes it.
@@ -229,21 +271,20 @@ impl<'a> Reader<'a> {
     }
 
     /// Switches to the headers of a unit that was compiled apart, and returns its options, with what the `program` adds.
-    fn start_apart(&mut self, apart: Option<&Apart>, program: &Options) -> Option<Options> {
-        let apart = apart?;
+    fn start_apart(&mut self, apart: &Apart, program: &Options) -> Options {
         self.files.start_apart(&apart.headers);
         let mut options = apart.options.clone();
         options.macros.extend_from_slice(&program.macros);
         options.instantiations.clone_from(&program.instantiations);
-        Some(options)
+        options
     }
 
-    /// The tree of the main unit, as one that others may be linked to, and whether it needs the standard library.
+    /// The tree of the main unit, as one that others may be linked to.
     pub fn unit_alone(
         &mut self,
         request: &Request<'_>,
         environment: &Environment<'_>,
-    ) -> Read<(Module, bool)> {
+    ) -> Read<LoneUnit> {
         let Request {
             source, options, ..
         } = *request;
@@ -259,7 +300,11 @@ impl<'a> Reader<'a> {
             is_for_linking: needs_library || options.dialect != Dialect::OpenCl,
             ..*environment
         };
-        Ok((self.parse(tokens, &environment)?, needs_library))
+        let module = self.parse(tokens, &environment)?;
+        Ok(LoneUnit {
+            module,
+            needs_library,
+        })
     }
 
     /// Whether a place is in one of the user's files, and not in a standard header.
@@ -276,96 +321,62 @@ impl<'a> Reader<'a> {
     /// The tree of the whole program.
     pub fn program(
         &mut self,
-        Units(mut all): Units,
+        Units(mut units): Units,
         options: &Options,
         environment: &Environment<'_>,
     ) -> Read<Module> {
-        let last = all.len() - 1;
-        let main = if last == 0 {
-            let UnitTokens {
-                name,
-                dialect,
-                mut tokens,
-            } = all.remove(0);
-            tokens.units.push(UnitStart {
-                token: 0,
-                name,
-                dialect,
-            });
-            tokens
+        let tokens = if units.len() == 1 {
+            units.remove(0).into_program()
         } else {
-            let environment = Environment {
-                is_for_linking: true,
-                ..*environment
-            };
-            let (mut names, mut units) = (all[last].take_names(), Vec::new());
-            for UnitTokens {
-                name,
-                dialect,
-                tokens,
-            } in all
-            {
-                let has_long_long = tokens.has_long_long;
-                let module = self.parse(Preprocessed { names, ..tokens }, &environment)?;
-                let unit;
-                (unit, names) = Unit::new(name, dialect, has_long_long, module, &environment);
-                units.push(unit);
-            }
-            // The library is read last, and linked first.
-            units.rotate_right(1);
-            let keeps_all = options.has(Options::ALL_FUNCTIONS);
-            let is_wanted = |pos| keeps_all && !self.files.sources.is_standard(pos);
-            link(units, names, is_wanted).map_err(|faults| errors(faults, &self.files.sources))?
+            self.link(units, options, environment)?
         };
         self.driver.progress(Stage::Parsing, 0.0);
-        self.parse(main, environment)
+        self.parse(tokens, environment)
     }
-}
 
-/// Only preprocesses a program.
-pub fn expand(
-    source: &Source,
-    headers: &[Source],
-    options: &Options,
-    driver: &mut dyn Driver,
-) -> Result<String, Vec<Diagnostic>> {
-    let Preprocessed {
-        tokens,
-        names,
-        directives,
-        units,
-        ..
-    } = Reader::new(headers, driver).preprocess(source, options.dialect, options, Names::new())?;
-    let (text, mut output) = (
-        Text {
+    /// Parses each unit, and writes what the kernels reach as one list of tokens.
+    fn link(
+        &self,
+        mut units: Vec<UnitTokens>,
+        options: &Options,
+        environment: &Environment<'_>,
+    ) -> Read<Preprocessed> {
+        let environment = Environment {
+            is_for_linking: true,
+            ..*environment
+        };
+        let mut names = units
+            .last_mut()
+            .map_or_else(Names::new, UnitTokens::take_names);
+        let mut parsed = Vec::new();
+        for UnitTokens {
+            name,
+            dialect,
             tokens,
-            names,
-            directives,
-            partners: Vec::new(),
-            units,
-        },
-        Output::new(String::new()),
-    );
-    output.directives(&text, 0);
-    output.span(
-        &text,
-        Span::new(0, text.tokens.len() as u32),
-        &Edits::default(),
-    );
-    output.end_line();
-    Ok(output.text)
+        } in units
+        {
+            let has_long_long = tokens.has_long_long;
+            let module = self.parse(Preprocessed { names, ..tokens }, &environment)?;
+            let (unit, handed_on) = Unit::new(name, dialect, has_long_long, module, &environment);
+            parsed.push(unit);
+            names = handed_on;
+        }
+        // The library is read last, and linked first.
+        parsed.rotate_right(1);
+        let keeps_all = options.has(Options::ALL_FUNCTIONS);
+        let is_wanted = |pos| keeps_all && !self.files.sources.is_standard(pos);
+        link(parsed, names, is_wanted).map_err(|faults| self.errors(faults))
+    }
 }
 
 /// The first errors of a phase, in the order of the source.
 pub(crate) fn errors(mut faults: Vec<Fault>, sources: &Sources) -> Vec<Diagnostic> {
     faults.sort_by_key(|fault| fault.pos.0);
-    // Each copy of a function makes the same mistakes.
+    // Each specialisation of a function makes the same mistakes.
     faults.dedup_by(|a, b| (a.pos, &a.message) == (b.pos, &b.message));
-    let mut diagnostics = locate(
-        &faults[..faults.len().min(limits::ERRORS)],
-        Severity::Error,
-        sources,
-    );
+    faults.truncate(limits::ERRORS);
+    let mut diagnostics = locate(&faults, Severity::Error, sources);
+    // Notes count towards the limit too.
     diagnostics.truncate(limits::ERRORS);
     diagnostics
 }

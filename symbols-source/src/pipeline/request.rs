@@ -27,11 +27,11 @@ pub struct Request<'a> {
     pub options: &'a Options,
     /// All Rust symbols.
     pub catalog: &'a Catalog,
-    /// The indices of those that the program can see.
+    /// The indices of the catalog's symbols that the program can see.
     pub symbols: &'a [usize],
     /// The Rust structs that the program can name, besides those in its symbols.
     pub types: &'a [Type],
-    /// Those among its symbols and types that hide any others of their names.
+    /// The symbols and types that hide any others of their names.
     pub preferred: Preferred<'a>,
     /// The device.
     pub device: &'a Device,
@@ -40,7 +40,7 @@ pub struct Request<'a> {
 /// What a unit that was compiled apart has of its own.
 #[derive(Clone, Serialize)]
 pub struct Apart {
-    /// Only its language and the preprocessor's options count. The program's macros are added to these.
+    /// Its options, of which only the language and the preprocessor's count. The program's macros are added to these.
     pub options: Options,
     /// In-memory headers.
     pub headers: Vec<Source>,
@@ -51,7 +51,7 @@ pub struct Apart {
 pub struct Preferred<'a> {
     /// Indices into the catalog's symbols, in order.
     pub symbols: &'a [usize],
-    /// Besides those in the symbols.
+    /// Its types, besides those in its symbols.
     pub types: &'a [Type],
 }
 
@@ -79,70 +79,69 @@ impl<'a> Request<'a> {
     /// The Rust structs that the program can name.
     pub(crate) fn structs(&self) -> StructSet {
         let mut structs = StructSet::default();
-        let add = |structs: &mut StructSet, symbols: &[usize], types: &[Type]| {
-            let slots = symbols
-                .iter()
-                .flat_map(|&index| &self.catalog.slots[self.catalog.symbols[index].slots.clone()]);
-            slots
-                .map(|slot| &slot.ty)
-                .chain(types)
-                .for_each(|ty| structs.add(ty));
-        };
-        add(&mut structs, self.preferred.symbols, self.preferred.types);
+        self.add_types(self.preferred.symbols, self.preferred.types, &mut structs);
         structs.prefer_these();
-        add(&mut structs, self.symbols, self.types);
+        self.add_types(self.symbols, self.types, &mut structs);
         structs
     }
 
+    /// Adds the types of `symbols`, and then `types`.
+    fn add_types(&self, symbols: &[usize], types: &[Type], structs: &mut StructSet) {
+        for &index in symbols {
+            for slot in &self.catalog.slots[self.catalog.symbols[index].slots.clone()] {
+                structs.add(&slot.ty);
+            }
+        }
+        for ty in types {
+            structs.add(ty);
+        }
+    }
+
+    /// What the parser needs to know of Rust's declarations, the device and the language. This may probe the driver.
     pub(crate) fn environment(
         &self,
         structs: &'a StructSet,
         driver: &mut dyn Driver,
     ) -> Result<Environment<'a>, Diagnostic> {
-        const GENERIC: &str = "__opencl_c_generic_address_space";
         let Self {
-            catalog,
-            symbols,
-            device,
-            options,
-            preferred:
-                Preferred {
-                    symbols: preferred_symbols,
-                    ..
-                },
-            ..
+            device, options, ..
         } = *self;
         let version = options.version();
-        if version >= Version::V3_0 && !driver.macros().contains_key(GENERIC) {
-            ask(driver, &[GENERIC.to_owned()])?;
-        }
-        let has_generic = version == Version::V2_0
-            || (version >= Version::V3_0 && matches!(driver.macros().get(GENERIC), Some(Some(_))));
-        let language = Language {
-            default_space: if has_generic && !options.is_raised {
+        let has_generic = has_generic_space(version, driver)?;
+        let space = |is_generic| {
+            if is_generic {
                 Space::Generic
             } else {
                 Space::Private
-            },
-            driver_space: if has_generic || device.has_generic_default {
-                Space::Generic
-            } else {
-                Space::Private
-            },
-            has_double_literals: device.has_doubles
-                && !options.has("-cl-single-precision-constant"),
+            }
         };
-        let rounds_literals = !device.has_doubles && !options.has("-cl-single-precision-constant");
+        let wants_double_literals = !options.has("-cl-single-precision-constant");
         Ok(Environment {
-            catalog,
-            symbols,
-            preferred_symbols,
+            catalog: self.catalog,
+            symbols: self.symbols,
+            preferred_symbols: self.preferred.symbols,
             structs,
             device,
             version,
-            language,
-            rounds_literals,
+            language: Language {
+                default_space: space(has_generic && !options.is_raised),
+                driver_space: space(has_generic || device.has_generic_default),
+                has_double_literals: wants_double_literals && device.has_doubles,
+            },
+            rounds_literals: wants_double_literals && !device.has_doubles,
             is_for_linking: false,
         })
     }
+}
+
+/// OpenCL C 2.0 always has the generic address space. In 3.0 it is optional, and only the driver knows.
+fn has_generic_space(version: Version, driver: &mut dyn Driver) -> Result<bool, Diagnostic> {
+    const FEATURE: &str = "__opencl_c_generic_address_space";
+    if version < Version::V3_0 {
+        return Ok(version == Version::V2_0);
+    }
+    if !driver.macros().contains_key(FEATURE) {
+        ask(driver, &[FEATURE.to_owned()])?;
+    }
+    Ok(matches!(driver.macros().get(FEATURE), Some(Some(_))))
 }

@@ -4,11 +4,11 @@
 //! some drivers build a program-scope variable and give each kernel its own copy, and others end the process. So the
 //! source is read and analysed as for a translation, and nothing is planned or written.
 
-use crate::analysis::{Facts, analyze, held_by_parameter};
+use crate::analysis::{analyze, held_by_parameter};
 use crate::check::Environment;
 use crate::layout::Space;
 use crate::pipeline::objects;
-use crate::pipeline::read::Reader;
+use crate::pipeline::read::{LoneUnit, Reader};
 use crate::pipeline::request::Request;
 use crate::plan::{Fate, Input, choose_lifting};
 use crate::preprocess::{Driver, Files};
@@ -81,27 +81,35 @@ fn read(
     request: &Request<'_>,
     environment: &Environment<'_>,
 ) -> Result<Need, Vec<Diagnostic>> {
-    let (module, needs_library) = reader.unit_alone(request, environment)?;
+    let LoneUnit {
+        module,
+        needs_library,
+    } = reader.unit_alone(request, environment)?;
     if needs_library || has_own_declarations(&module) {
         return Ok(Need::Translation);
     }
     let Ok(facts) = analyze(&module, environment, request.options) else {
         return Ok(Need::Unknown);
     };
-    Ok(
-        if facts.spaces.infers || has_refused_parameter(&module, request.options) {
-            Need::Translation
-        } else if lifts_tables(&module, &facts, environment, request.options) {
-            Need::Tables
-        } else if imports_open_pointer(&module) {
-            Need::PointersAcrossUnits
-        } else {
-            Need::Nothing
-        },
-    )
+    let input = Input {
+        module: &module,
+        facts: &facts,
+        environment,
+        options: request.options,
+    };
+    let need = if facts.spaces.infers || has_refused_parameter(&module, request.options) {
+        Need::Translation
+    } else if lifts_tables(input) {
+        Need::Tables
+    } else if imports_open_pointer(&module) {
+        Need::PointersAcrossUnits
+    } else {
+        Need::Nothing
+    };
+    Ok(need)
 }
 
-/// Whether it declares a symbol, says `__device__`, or has a table with no address space, as C writes one.
+/// Whether the unit declares a symbol, says `__device__`, or has a table with no address space, as C writes one.
 fn has_own_declarations(module: &Module) -> bool {
     let has_variable = module.variables.iter().any(|(id, variable)| {
         let space = module.types.qualifiers(variable.ty).space;
@@ -118,7 +126,7 @@ fn has_no_space(module: &Module, ty: TypeId) -> bool {
     types.is_pointer(ty) && types.target(ty).is_some_and(is_open)
 }
 
-/// Whether it declares a function that takes or gives such a pointer, and does not define it.
+/// Whether the unit declares a function that takes or gives a pointer with no address space, and does not define it.
 fn imports_open_pointer(module: &Module) -> bool {
     let imported = module.functions.iter().filter(|(_, it)| it.body.is_none());
     imported
@@ -143,18 +151,7 @@ fn has_refused_parameter(module: &Module, options: &Options) -> bool {
     })
 }
 
-fn lifts_tables(
-    module: &Module,
-    facts: &Facts,
-    environment: &Environment<'_>,
-    options: &Options,
-) -> bool {
-    let input = Input {
-        module,
-        facts,
-        environment,
-        options,
-    };
+fn lifts_tables(input: Input<'_>) -> bool {
     choose_lifting(input, false).is_ok_and(|lifting| {
         lifting.moves || lifting.fates.iter().any(|(_, &fate)| fate != Fate::Kept)
     })

@@ -1,6 +1,5 @@
 //! Shows the type of each expression, so that tests can compare it with a real compiler's.
 
-use crate::layout::Space;
 use crate::pipeline::read::Reader;
 use crate::pipeline::request::Request;
 use crate::preprocess::Driver;
@@ -14,7 +13,7 @@ pub struct ExpressionType {
     pub first_bytes: usize,
     /// The offset of its last token.
     pub last_bytes: usize,
-    /// From the outside in, without its own qualifiers: `pointer to global const array of 3 float4`. An enumeration is
+    /// Its type from the outside in, without its own qualifiers: `pointer to global const array of 3 float4`. An enumeration is
     /// its integer type. `None` if only the driver knows it.
     pub ty: Option<String>,
 }
@@ -29,23 +28,21 @@ pub fn expression_types(
         .environment(&structs, driver)
         .map_err(|error| vec![error])?;
     let mut reader = Reader::new(request.headers, driver);
-    let module = reader
-        .units(request, &environment)
-        .and_then(|units| reader.program(units, request.options, &environment))?;
-    let is_function = |id| {
-        matches!(module[module.inner(id)].kind, ExprKind::Function(_))
-            || module.builtin(id).is_some()
-    };
-    let values = module
-        .expressions
-        .iter()
-        .filter(|&(id, _)| !is_function(id));
-    let describe = |(_, expression): (_, &crate::syntax::Expr)| ExpressionType {
-        first_bytes: module.text.pos(expression.span.start).0 as usize,
-        last_bytes: module.text.pos(expression.span.end - 1).0 as usize,
-        ty: describe(&module, expression.ty),
-    };
-    Ok(values.map(describe).collect())
+    let units = reader.units(request, &environment)?;
+    let module = reader.program(units, request.options, &environment)?;
+    let mut types = Vec::new();
+    for (id, expression) in module.expressions.iter() {
+        let is_function = matches!(module[module.inner(id)].kind, ExprKind::Function(_));
+        if is_function || module.builtin(id).is_some() {
+            continue;
+        }
+        types.push(ExpressionType {
+            first_bytes: module.text.pos(expression.span.start).0 as usize,
+            last_bytes: module.text.pos(expression.span.end - 1).0 as usize,
+            ty: describe(&module, expression.ty),
+        });
+    }
+    Ok(types)
 }
 
 fn describe(module: &Module, ty: TypeId) -> Option<String> {
@@ -55,12 +52,13 @@ fn describe(module: &Module, ty: TypeId) -> Option<String> {
         }
         TypeKind::Pointer(target) => {
             let qualifiers = module.types.qualifiers(target);
-            let space: Space = qualifiers.space.unwrap_or(module.language.default_space);
-            let [constant, volatile] = [
-                (qualifiers.is_const, "const "),
-                (qualifiers.is_volatile, "volatile "),
-            ]
-            .map(|(has, word)| if has { word } else { "" });
+            let space = qualifiers.space.unwrap_or(module.language.default_space);
+            let constant = if qualifiers.is_const { "const " } else { "" };
+            let volatile = if qualifiers.is_volatile {
+                "volatile "
+            } else {
+                ""
+            };
             format!(
                 "pointer to {} {constant}{volatile}{}",
                 space.name(),

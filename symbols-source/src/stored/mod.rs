@@ -21,7 +21,7 @@ use xxhash_rust::xxh3::Xxh3;
 use self::rust_types::{RustTypes, describe};
 use self::types::{StoredQualified, TypeTable};
 use crate::pipeline::request::Request;
-use crate::pipeline::translate::Translation;
+use crate::pipeline::translation::Translation;
 pub use crate::text::sources::Lookups;
 use crate::text::sources::{Lookup, Source, fingerprint_at};
 

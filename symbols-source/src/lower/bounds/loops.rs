@@ -6,7 +6,7 @@
 //! ```
 
 use crate::interface::launch::Hidden;
-use crate::lower::expressions::Changes;
+use crate::lower::changes::Changes;
 use crate::lower::{Lowering, Scope};
 use crate::output::emit::Edits;
 use crate::syntax::{Id, Statement, StatementKind};

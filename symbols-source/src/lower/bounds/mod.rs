@@ -26,7 +26,7 @@ pub use self::loops::{end_conditions, end_others};
 pub use self::memories::gather;
 pub use self::values::{withheld, zeros};
 use self::writer::{OnFailure, Writer};
-use super::expressions::Changes;
+use super::changes::Changes;
 use super::types::TypePrinter;
 use super::{Lowering, Scope};
 use crate::interface::launch::Hidden;

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::own_caller;
 use crate::interface::launch::Hidden;
-use crate::lower::expressions::Changes;
+use crate::lower::changes::Changes;
 use crate::lower::{Lowering, Scope};
 use crate::plan::{Allowed, Limit, PointerCheck, Subscript};
 use crate::syntax::ExprId;

@@ -92,11 +92,6 @@ impl Sources {
         self.files.iter().any(has_text)
     }
 
-    /// Where a position of the first file is in its text as written.
-    pub fn offset_in_first(&self, pos: Pos) -> usize {
-        self.files[0].written_offset(pos)
-    }
-
     pub fn file_of(&self, pos: Pos) -> Option<&File> {
         let earlier = &self.files[..self.files.partition_point(|file| file.start.0 <= pos.0)];
         earlier.last().map(Rc::as_ref)
