@@ -31,38 +31,22 @@ pub fn assign<'a>(
         return Ok(result);
     }
     let [left, right] = operands;
-    if let Form::Bits(field) = &left.form
-        && !left.ty.is_const
-    {
-        if symbol != "=" {
-            return bit_fields::assign(
-                builder,
-                &left.ty,
-                field,
-                symbol.strip_suffix('='),
-                right,
-                at,
-            );
-        }
-        let right = conversions::convert(
-            builder,
-            right,
-            &left.ty.unqualified(),
-            UserConversions::Implicit,
-            at,
-        )?;
+    let bit_field = match &left.form {
+        Form::Bits(field) if !left.ty.is_const => Some(field),
+        _ => None,
+    };
+    if symbol != "=" {
+        let arithmetic = symbol.strip_suffix('=');
+        return match bit_field {
+            Some(field) => bit_fields::assign(builder, &left.ty, field, arithmetic, right, at),
+            None => compound(builder, symbol, left, right, at),
+        };
+    }
+    let ty = left.ty.unqualified();
+    let right = conversions::convert(builder, right, &ty, UserConversions::Implicit, at)?;
+    if let Some(field) = bit_field {
         return bit_fields::assign(builder, &left.ty, field, None, right, at);
     }
-    if symbol != "=" {
-        return compound(builder, symbol, left, right, at);
-    }
-    let right = conversions::convert(
-        builder,
-        right,
-        &left.ty.unqualified(),
-        UserConversions::Implicit,
-        at,
-    )?;
     let value = places::read(builder, &right, at)?;
     update(builder, "=", ExprKind::Assign(None), left, Some(value), at)
 }
