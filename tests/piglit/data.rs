@@ -1,60 +1,36 @@
 //! The numbers in a test's header, as the bytes that a kernel sees.
 
 use half::f16;
+use symbols_source::layout::Scalar;
 
 use crate::Result;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Scalar {
-    Char,
-    UChar,
-    Short,
-    UShort,
-    Int,
-    UInt,
-    Long,
-    ULong,
-    Half,
-    Float,
-    Double,
+/// The bits of the number that `word` spells.
+fn encode(scalar: Scalar, word: &str) -> Result<u64> {
+    Ok(match scalar {
+        Scalar::Half => f16::from_f64(real(word)?).to_bits().into(),
+        Scalar::Float => (real(word)? as f32).to_bits().into(),
+        Scalar::Double => real(word)?.to_bits(),
+        _ => integer(word)? as u64,
+    })
 }
 
-impl Scalar {
-    fn size_bytes(self) -> usize {
-        match self {
-            Self::Char | Self::UChar => 1,
-            Self::Short | Self::UShort | Self::Half => 2,
-            Self::Int | Self::UInt | Self::Float => 4,
-            Self::Long | Self::ULong | Self::Double => 8,
+fn agrees(scalar: Scalar, actual: u64, expected: u64, tolerance: Tolerance) -> bool {
+    let unused_bits = 64 - 8 * scalar.size_bytes();
+    let signed = |bits: u64| (bits << unused_bits) as i64 >> unused_bits;
+    let values = match scalar {
+        Scalar::Half => [actual, expected].map(|bits| f16::from_bits(bits as u16).to_f64()),
+        Scalar::Float => [actual, expected].map(|bits| f32::from_bits(bits as u32).into()),
+        Scalar::Double => [actual, expected].map(f64::from_bits),
+        _ => {
+            let (Tolerance::Absolute(most) | Tolerance::Ulps(most)) = tolerance;
+            return signed(actual.wrapping_sub(expected)).unsigned_abs() <= most as u64;
         }
-    }
-
-    fn encode(self, word: &str) -> Result<u64> {
-        Ok(match self {
-            Self::Half => f16::from_f64(real(word)?).to_bits().into(),
-            Self::Float => (real(word)? as f32).to_bits().into(),
-            Self::Double => real(word)?.to_bits(),
-            _ => integer(word)? as u64,
-        })
-    }
-
-    fn agrees(self, actual: u64, expected: u64, tolerance: Tolerance) -> bool {
-        let unused_bits = 64 - 8 * self.size_bytes();
-        let signed = |bits: u64| (bits << unused_bits) as i64 >> unused_bits;
-        let values = match self {
-            Self::Half => [actual, expected].map(|bits| f16::from_bits(bits as u16).to_f64()),
-            Self::Float => [actual, expected].map(|bits| f32::from_bits(bits as u32).into()),
-            Self::Double => [actual, expected].map(f64::from_bits),
-            _ => {
-                let (Tolerance::Absolute(most) | Tolerance::Ulps(most)) = tolerance;
-                return signed(actual.wrapping_sub(expected)).unsigned_abs() <= most as u64;
-            }
-        };
-        match (values, tolerance) {
-            ([a, b], _) if !a.is_finite() || !b.is_finite() => a == b || (a.is_nan() && b.is_nan()),
-            ([a, b], Tolerance::Absolute(most)) => (a - b).abs() <= most,
-            ([a, b], Tolerance::Ulps(most)) => a == b || actual.abs_diff(expected) <= most as u64,
-        }
+    };
+    match (values, tolerance) {
+        ([a, b], _) if !a.is_finite() || !b.is_finite() => a == b || (a.is_nan() && b.is_nan()),
+        ([a, b], Tolerance::Absolute(most)) => (a - b).abs() <= most,
+        ([a, b], Tolerance::Ulps(most)) => a == b || actual.abs_diff(expected) <= most as u64,
     }
 }
 
@@ -94,17 +70,14 @@ pub struct Type {
 
 impl Type {
     pub fn parse(name: &str) -> Result<Self> {
-        use Scalar::*;
         let (base, lanes) = name.split_at(
             name.find(|c: char| c.is_ascii_digit())
                 .unwrap_or(name.len()),
         );
-        let scalar = [
-            Char, UChar, Short, UShort, Int, UInt, Long, ULong, Half, Float, Double,
-        ]
-        .into_iter()
-        .find(|scalar| format!("{scalar:?}").eq_ignore_ascii_case(base))
-        .ok_or(format!("unknown type `{name}`"))?;
+        let scalar = Scalar::ALL
+            .into_iter()
+            .find(|scalar| scalar.name().eq_ignore_ascii_case(base))
+            .ok_or(format!("unknown type `{name}`"))?;
         Ok(Self {
             scalar,
             lanes: if lanes.is_empty() { 1 } else { lanes.parse()? },
@@ -129,10 +102,7 @@ impl Type {
     pub fn encode(self, length: usize, words: &[&str]) -> Result<Vec<u8>> {
         let mut bytes = vec![0; length * self.size_bytes()];
         for (place, word) in self.places(length).zip(words.iter().cycle()) {
-            let bits = self
-                .scalar
-                .encode(word)
-                .map_err(|error| format!("`{word}`: {error}"))?;
+            let bits = encode(self.scalar, word).map_err(|error| format!("`{word}`: {error}"))?;
             bytes[place.clone()].copy_from_slice(&bits.to_le_bytes()[..place.len()]);
         }
         Ok(bytes)
@@ -147,7 +117,7 @@ impl Type {
         };
         for (index, place) in self.places(expected.len() / self.size_bytes()).enumerate() {
             let (actual, expected) = (bits(&actual[place.clone()]), bits(&expected[place]));
-            if !self.scalar.agrees(actual, expected, tolerance) {
+            if !agrees(self.scalar, actual, expected, tolerance) {
                 return Err(format!("number {index} is {actual:#x}, not {expected:#x}").into());
             }
         }

@@ -9,8 +9,8 @@ use opencl3::memory::*;
 use opencl3::program::Program;
 use opencl3::types::{CL_BLOCKING, cl_image_desc, cl_image_format};
 use symbols_runtime::Runtime;
+use symbols_source::layout::Scalar;
 
-use crate::data::Scalar;
 use crate::header::{Argument, Test, TestFile};
 use crate::{Result, Runner};
 use support::bare::Bare;

@@ -2,8 +2,9 @@
 
 use bytemuck::Pod;
 use symbols_runtime::*;
+use symbols_source::layout::Scalar;
 
-use crate::data::{Scalar, Type};
+use crate::data::Type;
 use crate::header::{Argument, Test, TestFile};
 use crate::{Result, Runner};
 use support::corpus::FORCE_SYMBOL;
