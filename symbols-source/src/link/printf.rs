@@ -3,10 +3,8 @@
 //! C's gives the number of characters that it has printed. A driver's says only whether it has failed, by a negative
 //! number. Its formats have no `*`, and only `l` for an integer of 64 bits.
 
-use rustc_hash::FxHashSet;
-
 use crate::check::integer;
-use crate::syntax::{At, ExprId, ExprKind, Module, StatementKind, TypeKind};
+use crate::syntax::{At, ExprId, ExprKind, Module, used_results};
 use crate::text::names::n;
 
 /// A format that a driver understands, unless it has a `*`.
@@ -43,19 +41,11 @@ pub fn used_counts(module: &Module) -> Vec<At> {
     if module.text.names.find("printf").is_none() {
         return Vec::new();
     }
-    let statements: FxHashSet<ExprId> = module
-        .statements
-        .iter()
-        .filter_map(|(_, statement)| match statement.kind {
-            StatementKind::Expression(expression) => expression,
-            _ => None,
-        })
-        .collect();
-    module
-        .expressions
-        .iter()
-        .filter(|&(id, _)| is_print(module, id) && is_count_used(module, &statements, id))
-        .map(|(_, call)| call.span.start)
+    let expressions = module.expressions.iter().map(|(id, _)| id);
+    used_results(module, expressions.filter(|&id| is_print(module, id)))
+        .into_iter()
+        .filter(|used| !is_tested_for_failure(module, used.carrier))
+        .map(|used| module[used.call].span.start)
         .collect()
 }
 
@@ -67,27 +57,10 @@ pub fn is_print(module: &Module, id: ExprId) -> bool {
     module.text.spelling(name_at) == "printf"
 }
 
-/// `statements` are the expressions that are whole statements.
-fn is_count_used(module: &Module, statements: &FxHashSet<ExprId>, value: ExprId) -> bool {
-    let Some(parent) = module[value].parent else {
-        let span = module[value].span;
-        let is_step_of_for = module.text.name(span.start - 1) == n::SEMICOLON
-            && module.text.name(span.end) == n::RPAREN;
-        return !is_step_of_for && !statements.contains(&value);
-    };
-    let is_passed_on = match module[parent].kind {
-        ExprKind::Comma(first, _) if first == value => return false,
-        ExprKind::Cast(..) if matches!(module.types.kind(module[parent].ty), TypeKind::Void) => {
-            return false;
-        }
-        // A comparison with 0 only tests for failure.
-        ExprKind::Binary(n::LT | n::GE, _, limit) if integer(module, limit) == Some(0) => {
-            return false;
-        }
-        ExprKind::Paren(_) | ExprKind::Comma(..) | ExprKind::Statements(_) => true,
-        ExprKind::Binary(n::AND | n::OR, _, last) => last == value,
-        ExprKind::Conditional { condition, .. } => condition != value,
+/// Whether a result is only compared with 0, which means the same to C and to a driver.
+fn is_tested_for_failure(module: &Module, result: ExprId) -> bool {
+    match module[result].parent.map(|parent| module[parent].kind) {
+        Some(ExprKind::Binary(n::LT | n::GE, _, limit)) => integer(module, limit) == Some(0),
         _ => false,
-    };
-    !is_passed_on || is_count_used(module, statements, parent)
+    }
 }

@@ -124,6 +124,8 @@ struct Lowering<'a> {
     cleared_spaces: Vec<Space>,
     /// The casts of CUDA's positions that are kept narrow, each with the call that it casts.
     narrowed: BTreeMap<ExprId, ExprId>,
+    /// The calls of `printf` that have to be given a result.
+    unset_results: BTreeSet<ExprId>,
 }
 
 /// What is being edited: an item, which is a declaration or a function's definition at file scope.
@@ -197,6 +199,7 @@ impl<'a> Lowering<'a> {
             shared_structs: disguises::shared_structs(input),
             cleared_spaces: Vec::new(),
             narrowed: positions::narrowed(input),
+            unset_results: printing::unset_results(input),
         };
         lowering.cleared_spaces = cleared_pointers::tested_spaces(&lowering);
         lowering

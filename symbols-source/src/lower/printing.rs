@@ -7,14 +7,14 @@
 //!
 //! This file also finds a lifted format in `constant` memory, and gives a call its result where the driver does not.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::Lowering;
 use super::changes::Changes;
-use crate::plan::{Piece, Print, printf_arguments};
-use crate::syntax::{ExprId, ExprKind, Item, Module, Span};
+use crate::plan::{Input, Piece, Print, printf_arguments};
+use crate::syntax::{ExprId, ExprKind, Item, Span, used_results};
 use crate::text::literal::quote_bytes;
-use crate::text::names::n;
 
 pub fn lower(lowering: &Lowering<'_>, call: ExprId, print: &Print, changes: &mut Changes) {
     let module = lowering.input.module;
@@ -117,31 +117,25 @@ pub fn redirect_formats(lowering: &Lowering<'_>, item: &Item, changes: &mut Chan
     }
 }
 
-/// Makes a call of `printf` give 0, which says that it has succeeded.
-pub fn supply_result(lowering: &Lowering<'_>, call: ExprId, changes: &mut Changes) {
-    let module = lowering.input.module;
-    if lowering.device().forgets_printf_result
-        && printf_arguments(module, call).is_some()
-        && may_be_used(module, module.outer(call))
-    {
-        changes.wrap(call, module[call].span, "(".to_owned(), ", 0)".to_owned());
+/// The calls of `printf` whose results are used, on a driver that leaves them unset. To give the others a result would
+/// draw a warning.
+pub fn unset_results(input: Input<'_>) -> BTreeSet<ExprId> {
+    let module = input.module;
+    if !input.environment.device.forgets_printf_result {
+        return BTreeSet::new();
     }
+    let expressions = module.expressions.iter().map(|(id, _)| id);
+    let calls = expressions.filter(|&id| printf_arguments(module, id).is_some());
+    used_results(module, calls)
+        .iter()
+        .map(|used| used.call)
+        .collect()
 }
 
-/// A result that is plainly discarded is left alone, since the 0 would draw a warning.
-fn may_be_used(module: &Module, value: ExprId) -> bool {
-    let Some(parent) = module[value].parent else {
-        let span = module[value].span;
-        let before = module.text.spelling(span.start - 1);
-        let starts_statement = matches!(before, ";" | "{" | "}" | ")" | ":" | "else" | "do");
-        return !starts_statement;
-    };
-    match module[parent].kind {
-        ExprKind::Comma(first, _) => first != value && may_be_used(module, module.outer(parent)),
-        ExprKind::Binary(n::AND | n::OR, first, _)
-        | ExprKind::Conditional {
-            condition: first, ..
-        } => first == value || may_be_used(module, module.outer(parent)),
-        _ => true,
+/// Makes one of the [`unset_results`] 0, which says that the call has succeeded.
+pub fn supply_result(lowering: &Lowering<'_>, call: ExprId, changes: &mut Changes) {
+    if lowering.unset_results.contains(&call) {
+        let span = lowering.input.module[call].span;
+        changes.wrap(call, span, "(".to_owned(), ", 0)".to_owned());
     }
 }
