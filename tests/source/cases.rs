@@ -4,18 +4,50 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::{Arc, OnceLock};
 
 use support::case::{C_CALLER, Case};
 use support::harness::{Trial, trial};
 use support::{
-    CHECKED, MODES, Quirk, assert_error, in_child_process, kernel_path, launch, runtime, skip,
-    skip_on,
+    CHECKED, MODES, Mode, Quirk, assert_error, in_child_process, kernel_path, launch, runtime,
+    skip, skip_on,
 };
-use symbols_runtime::{ErrorKind, Grid, ProgramBuilder};
+use symbols_runtime::{ErrorKind, Grid, ProgramBuilder, Runtime};
 
 const BUFFER_LENGTH: usize = 64;
 const MOST_INTERPRETED_ITEMS: usize = 4096;
 const CASES_PER_CHECKED: usize = 40;
+
+fn builder<'r>(rt: &'r Runtime, case: &Case, mode_options: &str) -> ProgramBuilder<'r> {
+    let main = if case.is_c() {
+        rt.program(C_CALLER).link_file(&case.path)
+    } else {
+        rt.program_file(&case.path)
+    };
+    // The other tests' symbols stay out of sight.
+    case.linked()
+        .fold(main.symbols(&[]), ProgramBuilder::link_file)
+        .options(case.value("options").unwrap_or_default())
+        .options(mode_options)
+}
+
+/// What the driver would compile, or `None` if the case is refused.
+///
+/// Two things that every mode changes are left out, since they cannot bear on a result. Those are the pragmas that silence
+/// warnings, and the qualifiers of the pointer to Rust's symbols, which no case uses.
+fn code(case: &Case, mode_options: &str) -> Option<String> {
+    let text = builder(&runtime(), case, mode_options).translated_text();
+    let text = text.ok()?.replace(
+        "__global const struct __sym_struct *restrict ",
+        "__global struct __sym_struct *",
+    );
+    let lines = text
+        .lines()
+        .filter(|line| !line.starts_with("#pragma clang diagnostic"));
+    // A longer line can break elsewhere.
+    let words: Vec<_> = lines.flat_map(str::split_whitespace).collect();
+    Some(words.join(" "))
+}
 
 fn check(case: &Case, mode_options: &str) {
     case.allow_only(&[
@@ -68,19 +100,7 @@ fn check(case: &Case, mode_options: &str) {
         "a case has `expect` or `host`, or else `refuse`"
     );
 
-    // The other tests' symbols stay out of sight.
-    let main = if case.is_c() {
-        rt.program(C_CALLER).link_file(&case.path)
-    } else {
-        rt.program_file(&case.path)
-    };
-    let builder = case
-        .linked()
-        .fold(main.symbols(&[]), ProgramBuilder::link_file);
-    let built = builder
-        .options(case.value("options").unwrap_or_default())
-        .options(mode_options)
-        .build();
+    let built = builder(&rt, case, mode_options).build();
     if !is_run {
         let error = assert_error(built, ErrorKind::Build, &[]);
         // The whole text also has the file's name and a line of it, where a word could be found by chance.
@@ -202,26 +222,43 @@ pub fn trials() -> Vec<Trial> {
             let name = format!("{}::{group}::{}::on_the_host", module_path!(), case.name());
             trials.push(trial(name, move || check_on_the_host(&case)));
         }
-        let in_modes = cases
-            .iter()
-            .flat_map(|case| MODES.map(|mode| (case.clone(), mode)));
-        let sample = cases.iter().step_by(CASES_PER_CHECKED);
-        for (case, mode) in in_modes.chain(sample.map(|case| (case.clone(), CHECKED))) {
-            let name = format!(
-                "{}::{group}::{}::{}",
-                module_path!(),
-                case.name(),
-                mode.name
-            );
-            trials.push(trial(name, move || {
-                // A new case is likely to end the process. For the others, a process each would take five times as long.
-                if std::env::var_os("CASE").is_none() || in_child_process(&[]) {
-                    check(&case, mode.options);
-                }
-            }));
+        for (index, case) in cases.iter().enumerate() {
+            let default_code = Arc::new(OnceLock::new());
+            let checked = (index % CASES_PER_CHECKED == 0).then_some(CHECKED);
+            for mode in MODES.into_iter().chain(checked) {
+                trials.push(in_mode(&group, case.clone(), mode, default_code.clone()));
+            }
         }
     }
     trials
+}
+
+/// `default_code` is shared by the case's modes. One that has the same code is skipped.
+fn in_mode(
+    group: &str,
+    case: Case,
+    mode: Mode,
+    default_code: Arc<OnceLock<Option<String>>>,
+) -> Trial {
+    let name = format!(
+        "{}::{group}::{}::{}",
+        module_path!(),
+        case.name(),
+        mode.name
+    );
+    trial(name, move || {
+        // A new case is likely to end the process. For the others, a process each would take five times as long.
+        if std::env::var_os("CASE").is_some() && !in_child_process(&[]) {
+            return;
+        }
+        if !mode.options.is_empty()
+            && let Some(default_code) = default_code.get_or_init(|| code(&case, ""))
+            && code(&case, mode.options).as_ref() == Some(default_code)
+        {
+            skip("it has the same code as the default mode");
+        }
+        check(&case, mode.options);
+    })
 }
 
 /// No driver here takes PTX, but clang can compile the text for one that does.

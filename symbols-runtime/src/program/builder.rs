@@ -7,8 +7,9 @@ use symbols_source::ahead::Embedded;
 use symbols_source::layout::Type;
 use symbols_source::{Diagnostic, Options, Passing, Source};
 
-use super::job::{Inputs, with_option};
+use super::job::{Inputs, Job, with_option};
 use super::progress::{Progress, Reporter};
+use super::target::Target;
 use super::{Program, assemble};
 use crate::pages::file_buffer;
 use crate::place::{Place, registry};
@@ -199,7 +200,28 @@ impl<'a> ProgramBuilder<'a> {
 
     /// Builds the program. If the environment variable `SYMBOLS_DUMP` names a directory, the text that the driver is
     /// given is also written there.
-    pub fn build(self) -> Result<Program> {
+    pub fn build(mut self) -> Result<Program> {
+        let runtime = self.runtime;
+        let reporter = std::mem::take(&mut self.reporter);
+        let (inputs, options) = self.into_inputs()?;
+        assemble::build(runtime, inputs, options, reporter)
+    }
+
+    /// Translates the program for this device, and builds nothing. Tests use it to see whether an option changes the text.
+    #[doc(hidden)]
+    pub fn translated_text(self) -> Result<String> {
+        let target = Target::of(self.runtime);
+        let (inputs, options) = self.into_inputs()?;
+        let job = Job {
+            target,
+            inputs: &inputs,
+            reporter: &Reporter::default(),
+        };
+        Ok(job.translate(&job.options_for_sources(options))?.text)
+    }
+
+    /// Reports the first error of the calls so far, and chooses the symbols and types that the program sees.
+    fn into_inputs(self) -> Result<(Inputs, Options)> {
         let symbols = self.visible_symbols();
         let derived = self.derived_types();
         let is_preferred = |home: &str| {
@@ -235,7 +257,7 @@ impl<'a> ProgramBuilder<'a> {
         if !self.runtime.shared.is_optimized {
             options = with_option(options, Options::NO_OPTIMIZE)?;
         }
-        assemble::build(self.runtime, inputs, options, self.reporter)
+        Ok((inputs, options))
     }
 
     /// The executable's derived types that the program sees unasked, each with its home. A type from

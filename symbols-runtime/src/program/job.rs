@@ -60,8 +60,7 @@ pub fn with_option(options: Options, option: &str) -> Result<Options> {
 impl Job<'_, '_> {
     /// Translates and builds, whatever the cache has.
     pub fn compile_anew(&self, options: Options) -> Result<Compiled> {
-        let sources = self.inputs.linked.iter().chain([&self.inputs.source]);
-        let options = options.for_sources(sources);
+        let options = self.options_for_sources(options);
         let mut translation = self.translate(&options)?;
         if options.standard().is_none() && needs_newer_language(&translation) {
             return self.compile_anew(self.with_newer_language(options)?);
@@ -96,6 +95,12 @@ impl Job<'_, '_> {
             }
             None => Err(Error::build(translation.map.errors(&text.text, &built.log))),
         }
+    }
+
+    /// Adds the options that follow from the languages of the program's files.
+    pub fn options_for_sources(&self, options: Options) -> Options {
+        let sources = self.inputs.linked.iter().chain([&self.inputs.source]);
+        options.for_sources(sources)
     }
 
     /// Asks for the device's newest OpenCL C. That changes the driver's macros, so the source must be translated again.
@@ -162,7 +167,7 @@ impl Job<'_, '_> {
         }
     }
 
-    fn translate(&self, options: &Options) -> Result<Translation> {
+    pub fn translate(&self, options: &Options) -> Result<Translation> {
         let request = self.request(options);
         let mut prober = Prober::new(self.target, self.reporter, options.for_driver());
         let translation = translate(&request, &mut prober);
