@@ -3,16 +3,17 @@
 //! The name is followed up through subscripts, members and parentheses to the whole lvalue, and the operator above
 //! that decides. Only the operators that are known to read count as reading.
 
+use super::parent_kind;
 use crate::syntax::{ExprId, ExprKind, Module, Table, TypeKind, Variable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Effect {
-    /// The operand of `sizeof` or the like.
+    /// The object is only the operand of `sizeof` or the like.
     None,
     Read,
-    /// An assignment, `++` or `--`.
+    /// The object is the target of an assignment, `++` or `--`.
     Write,
-    /// A pointer to it is made, and anything may happen through that.
+    /// A pointer to the object is made, and anything may happen through that.
     Escape,
 }
 
@@ -23,13 +24,14 @@ pub struct Access {
     /// Each [`ExprKind::Index`] on the way, innermost first.
     pub subscripts: Vec<ExprId>,
     pub effect: Effect,
-    /// The call of `symbol_len` whose operand it is.
+    /// The call of `symbol_len`, if the lvalue is the operand of one.
     pub length_call: Option<ExprId>,
 }
 
 impl Access {
     pub fn of(module: &Module, name: ExprId) -> Self {
-        let (mut whole, mut subscripts) = (name, Vec::new());
+        let mut whole = name;
+        let mut subscripts = Vec::new();
         while let Some(parent) = module[whole].parent {
             let is_aggregate = matches!(
                 module.types.kind(module[whole].ty),
@@ -76,56 +78,31 @@ pub fn addressed(module: &Module) -> Table<Variable, bool> {
     is_addressed
 }
 
-/// The arguments of a call of one of C's functions on bytes, such as `memcpy`, each without its casts between pointers.
-pub fn bytes_call(module: &Module, call: ExprId, names: &[&str]) -> Option<[ExprId; 3]> {
-    let ExprKind::Call {
-        callee, arguments, ..
-    } = module[call].kind
-    else {
-        return None;
-    };
-    let own = module
-        .family(callee)
-        .map(|family| module.families[family].name);
-    let name = module.spelling(own.or(module.driver_name(callee))?);
-    // The linker and the compiler put prefixes of their own in front.
-    let plain = name
-        .strip_prefix("__")
-        .and_then(|rest| rest.rsplit('_').next())
-        .unwrap_or(name);
-    let arguments: [ExprId; 3] = module.lists[arguments].try_into().ok()?;
-    let without_casts = |mut id: ExprId| {
-        while let ExprKind::Paren(inner) | ExprKind::Cast(_, inner) = module[id].kind
-            && module.types.target(module[inner].ty).is_some()
-        {
-            id = inner;
-        }
-        id
-    };
-    names.contains(&plain).then(|| arguments.map(without_casts))
-}
-
+/// What the operator above the lvalue `whole` does to it.
 fn effect(module: &Module, whole: ExprId) -> Effect {
     use ExprKind::*;
-    let (types, ty) = (&module.types, module[whole].ty);
-    match module[whole].parent.map(|parent| module[parent].kind) {
+    let types = &module.types;
+    let ty = module[whole].ty;
+    match parent_kind(module, whole) {
         Some(Length(_)) => Effect::None,
         Some(Assign(_, target, _) | Step(target)) if target == whole => Effect::Write,
         _ if types.is_array(ty) || types.is_unknown(ty) => Effect::Escape,
         Some(Call { callee, .. }) if module.may_be_macro(callee) => Effect::Escape,
-        None
-        | Some(
+        None => Effect::Read,
+        Some(
             Unary(..)
             | Deref(_)
             | Binary(..)
             | Assign(..)
             | Comma(..)
             | Conditional { .. }
-            | Call { .. },
+            | Call { .. }
+            | Index { .. }
+            | Member { .. }
+            | Cast(..)
+            | VectorLiteral(_)
+            | Statements(_),
         ) => Effect::Read,
-        Some(Index { .. } | Member { .. } | Cast(..) | VectorLiteral(_) | Statements(_)) => {
-            Effect::Read
-        }
         Some(Opaque(_)) if types.is_pointer(ty) && is_register_input(module, whole) => Effect::Read,
         Some(_) => Effect::Escape,
     }

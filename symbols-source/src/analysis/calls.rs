@@ -26,9 +26,8 @@ impl CallGraph {
                 continue;
             };
             graph.mentions.push((id, callee));
-            if let Some(caller) = module
-                .caller(id)
-                .filter(|&caller| edges.insert((caller, callee)))
+            if let Some(caller) = module.caller(id)
+                && edges.insert((caller, callee))
             {
                 graph.callers[callee].push(caller);
                 graph.callees[caller].push(callee);
@@ -41,12 +40,13 @@ impl CallGraph {
         !self.callers[family].is_empty()
     }
 
-    /// The longest chain of calls that leads to each. `None` in or under a cycle, which overloads can look like.
+    /// The length of the longest chain of calls that leads to each function.
+    ///
+    /// A function in or under a cycle has none. Overloads that call each other can look like a cycle.
     pub fn depths(&self) -> Table<Family, Option<usize>> {
-        let (mut waiting, mut depths) = (
-            self.callers.map(|_, callers| callers.len()),
-            self.callers.map(|_, _| 0),
-        );
+        let mut depths: Table<Family, usize> = self.callers.blank();
+        // This is a topological sort, in which each function waits for all its callers.
+        let mut waiting = self.callers.map(|_, callers| callers.len());
         let mut ready: Vec<_> = waiting
             .iter()
             .filter(|&(_, &callers)| callers == 0)
@@ -56,7 +56,9 @@ impl CallGraph {
             for &callee in &self.callees[family] {
                 depths[callee] = depths[callee].max(depths[family] + 1);
                 waiting[callee] -= 1;
-                ready.extend((waiting[callee] == 0).then_some(callee));
+                if waiting[callee] == 0 {
+                    ready.push(callee);
+                }
             }
         }
         depths.map(|id, &depth| (waiting[id] == 0).then_some(depth))
@@ -64,13 +66,15 @@ impl CallGraph {
 
     /// `root` and all that it calls, directly or not.
     pub fn reach(&self, root: Id<Family>) -> Vec<Id<Family>> {
-        let (mut found, mut seen, mut next) = (vec![root], FxHashSet::from_iter([root]), 0);
+        let mut found = vec![root];
+        let mut seen = FxHashSet::from_iter([root]);
+        let mut next = 0;
         while let Some(&family) = found.get(next) {
-            found.extend(
-                self.callees[family]
-                    .iter()
-                    .filter(|&&callee| seen.insert(callee)),
-            );
+            for &callee in &self.callees[family] {
+                if seen.insert(callee) {
+                    found.push(callee);
+                }
+            }
             next += 1;
         }
         found
@@ -107,11 +111,18 @@ fn spread_marks(
     edges: &Table<Family, Vec<Id<Family>>>,
     marked: &Table<Family, bool>,
 ) -> Table<Family, bool> {
-    spread(
-        edges,
-        marked.map(|_, &mark| mark.then_some(()).into_iter().collect()),
-    )
-    .map(|_, set| !set.is_empty())
+    let mut reached = marked.map(|_, &is_marked| is_marked);
+    let roots = marked.iter().filter(|&(_, &is_marked)| is_marked);
+    let mut pending: Vec<_> = roots.map(|(family, _)| family).collect();
+    while let Some(family) = pending.pop() {
+        for &next in &edges[family] {
+            if !reached[next] {
+                reached[next] = true;
+                pending.push(next);
+            }
+        }
+    }
+    reached
 }
 
 fn spread<T: Copy + Ord>(
@@ -123,12 +134,11 @@ fn spread<T: Copy + Ord>(
         .flat_map(|(family, set)| set.iter().map(move |&item| (family, item)))
         .collect();
     while let Some((family, item)) = pending.pop() {
-        pending.extend(
-            edges[family]
-                .iter()
-                .filter(|&&next| sets[next].insert(item))
-                .map(|&next| (next, item)),
-        );
+        for &next in &edges[family] {
+            if sets[next].insert(item) {
+                pending.push((next, item));
+            }
+        }
     }
     sets
 }

@@ -3,20 +3,24 @@
 //! The search starts at loop conditions, divisors, strides, shift counts and branches, and goes back to whatever those
 //! are computed from. The answer only steers speed: a wrong one cannot change a result.
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::{bound_arguments, builtin_name, without_casts};
 use crate::interface::freezable::Decision;
 use crate::syntax::{
-    Declared, Expr, ExprId, ExprKind, Family, Id, Module, Record, StatementKind, Table, Variable,
+    Expr, ExprId, ExprKind, Family, Id, Module, Record, StatementKind, Table, Variable,
 };
 use crate::text::names::{Name, n};
 
+/// Something that keeps a value between the expression that gives it and the one that reads it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Holder {
     Variable(Id<Variable>),
     /// That member of every struct of the type.
     Member(Id<Record>, Name),
-    /// What its functions return.
+    /// What the functions of a family return.
     Result(Id<Family>),
 }
 
@@ -38,8 +42,11 @@ impl Decisions {
 /// `varies` says which expressions differ between work-items. Knowing a part of such a one decides no branch, so the
 /// `N` of `if (get_global_id(0) < N)` does not count.
 pub fn decisions(module: &Module, varies: &Table<Expr, bool>) -> Decisions {
-    let (mut pending, values) = (starts(module), given_values(module));
-    pending.extend(strides(module, &values).map(|id| (id, Decision::Stride)));
+    let values = given_values(module);
+    let mut pending = starts(module);
+    for stride in strides(module, &values) {
+        pending.push((stride, Decision::Stride));
+    }
     let mut found = Decisions {
         of_expression: module.expressions.blank(),
         of_holder: FxHashMap::default(),
@@ -52,20 +59,17 @@ pub fn decisions(module: &Module, varies: &Table<Expr, bool>) -> Decisions {
             continue;
         }
         found.of_expression[id] = Some(decision);
-        match (holder(module, id), kind) {
-            (Some(holder), _) if found.of_holder.contains_key(&holder) => {}
-            (Some(holder), _) => {
-                found.of_holder.insert(holder, decision);
-                pending.extend(
-                    values
-                        .get(&holder)
-                        .into_iter()
-                        .flatten()
-                        .map(|&value| (value, decision)),
-                );
+        if let Some(holder) = holder(module, id) {
+            if let Entry::Vacant(entry) = found.of_holder.entry(holder) {
+                entry.insert(decision);
+                for &value in values.get(&holder).into_iter().flatten() {
+                    pending.push((value, decision));
+                }
             }
-            (_, ExprKind::Index { base, .. }) => pending.push((base, decision)),
-            _ => kind.for_each_operand(&module.lists, |operand| pending.push((operand, decision))),
+        } else if let ExprKind::Index { base, .. } = kind {
+            pending.push((base, decision));
+        } else {
+            kind.for_each_operand(&module.lists, |operand| pending.push((operand, decision)));
         }
     }
     found
@@ -84,10 +88,7 @@ fn may_vary(kind: ExprKind, decision: Decision) -> bool {
 }
 
 /// The factors of the products that subscripts, and what is added to pointers, are computed from.
-fn strides(
-    module: &Module,
-    values: &FxHashMap<Holder, Vec<ExprId>>,
-) -> impl Iterator<Item = ExprId> {
+fn strides(module: &Module, values: &FxHashMap<Holder, Vec<ExprId>>) -> Vec<ExprId> {
     let mut pending = Vec::new();
     for (_, expression) in module.expressions.iter() {
         match expression.kind {
@@ -100,20 +101,27 @@ fn strides(
             _ => {}
         }
     }
-    let (mut is_seen, mut holders) = (module.expressions.blank::<bool>(), FxHashSet::default());
+    let mut is_seen: Table<Expr, bool> = module.expressions.blank();
+    let mut seen_holders = FxHashSet::default();
     let mut factors = Vec::new();
     while let Some(id) = pending.pop() {
-        if !module.types.is_integral(module[id].ty) || std::mem::replace(&mut is_seen[id], true) {
+        if is_seen[id] || !module.types.is_integral(module[id].ty) {
             continue;
         }
-        factors.extend(factors_of(module, id).into_iter().flatten());
-        match (holder(module, id), module[id].kind) {
-            (Some(holder), _) if !holders.insert(holder) => {}
-            (Some(holder), _) => pending.extend(values.get(&holder).into_iter().flatten()),
-            (None, kind) => kind.for_each_operand(&module.lists, |operand| pending.push(operand)),
+        is_seen[id] = true;
+        if let Some(pair) = factors_of(module, id) {
+            factors.extend(pair);
+        }
+        if let Some(holder) = holder(module, id) {
+            if seen_holders.insert(holder) {
+                pending.extend(values.get(&holder).into_iter().flatten());
+            }
+        } else {
+            let kind = module[id].kind;
+            kind.for_each_operand(&module.lists, |operand| pending.push(operand));
         }
     }
-    factors.into_iter()
+    factors
 }
 
 /// The operands of a product. That of a group's number and size is left out: nearly every kernel computes it, and only once.
@@ -127,56 +135,42 @@ fn factors_of(module: &Module, id: ExprId) -> Option<[ExprId; 2]> {
         }
         _ => return None,
     };
-    let names = factors.map(|mut factor| {
-        while let ExprKind::Paren(inner) | ExprKind::Cast(_, inner) = module[factor].kind {
-            factor = inner;
-        }
-        builtin_name(module, factor)
-    });
+    let names = factors.map(|factor| builtin_name(module, without_casts(module, factor)));
     let is_groups_start =
         names.contains(&Some("get_group_id")) && names.contains(&Some("get_local_size"));
     (!is_groups_start).then_some(factors)
 }
 
-/// The name of the built-in function, if `id` is a call of one.
-pub fn builtin_name(module: &Module, id: ExprId) -> Option<&str> {
-    let ExprKind::Call { callee, .. } = module[id].kind else {
-        return None;
-    };
-    module.builtin(callee)?;
-    module.driver_name(callee).map(|name| module.spelling(name))
-}
-
+/// The conditions, divisors and shift counts.
 fn starts(module: &Module) -> Vec<(ExprId, Decision)> {
-    let statements = module
-        .statements
-        .iter()
-        .filter_map(|(_, statement)| match statement.kind {
-            StatementKind::Loop(condition) => Some((condition?, Decision::Loop)),
+    let mut starts = Vec::new();
+    for (_, statement) in module.statements.iter() {
+        match statement.kind {
+            StatementKind::Loop(Some(condition)) => starts.push((condition, Decision::Loop)),
             StatementKind::If(condition) | StatementKind::Switch(condition) => {
-                Some((condition, Decision::Branch))
+                starts.push((condition, Decision::Branch))
             }
-            _ => None,
-        });
-    let operators =
-        module
-            .expressions
-            .iter()
-            .filter_map(|(id, expression)| match expression.kind {
-                ExprKind::Binary(n::SLASH | n::PERCENT, _, divisor)
-                | ExprKind::Assign(n::DIV_ASSIGN | n::REM_ASSIGN, _, divisor) => module
-                    .types
-                    .is_integral(module[id].ty)
-                    .then_some((divisor, Decision::Divisor)),
-                ExprKind::Binary(n::SHL | n::SHR, _, count)
-                | ExprKind::Assign(n::SHL_ASSIGN | n::SHR_ASSIGN, _, count) => {
-                    Some((count, Decision::Shift))
-                }
-                ExprKind::Binary(n::AND | n::OR, condition, _)
-                | ExprKind::Conditional { condition, .. } => Some((condition, Decision::Branch)),
-                _ => None,
-            });
-    statements.chain(operators).collect()
+            _ => {}
+        }
+    }
+    for (_, expression) in module.expressions.iter() {
+        match expression.kind {
+            ExprKind::Binary(n::SLASH | n::PERCENT, _, divisor)
+            | ExprKind::Assign(n::DIV_ASSIGN | n::REM_ASSIGN, _, divisor)
+                if module.types.is_integral(expression.ty) =>
+            {
+                starts.push((divisor, Decision::Divisor))
+            }
+            ExprKind::Binary(n::SHL | n::SHR, _, count)
+            | ExprKind::Assign(n::SHL_ASSIGN | n::SHR_ASSIGN, _, count) => {
+                starts.push((count, Decision::Shift))
+            }
+            ExprKind::Binary(n::AND | n::OR, condition, _)
+            | ExprKind::Conditional { condition, .. } => starts.push((condition, Decision::Branch)),
+            _ => {}
+        }
+    }
+    starts
 }
 
 /// What an expression takes its value from, unless that is its operands.
@@ -203,6 +197,21 @@ fn holder(module: &Module, id: ExprId) -> Option<Holder> {
     }
 }
 
+/// The innermost holder of which an lvalue is a part.
+fn enclosing_holder(module: &Module, mut lvalue: ExprId) -> Option<Holder> {
+    loop {
+        if let Some(holder) = holder(module, lvalue) {
+            return Some(holder);
+        }
+        lvalue = match module[lvalue].kind {
+            ExprKind::Paren(base)
+            | ExprKind::Index { base, .. }
+            | ExprKind::Member { base, .. } => base,
+            _ => return None,
+        };
+    }
+}
+
 /// All that is assigned, passed or returned to each holder.
 fn given_values(module: &Module) -> FxHashMap<Holder, Vec<ExprId>> {
     let mut values = FxHashMap::<_, Vec<_>>::default();
@@ -210,53 +219,37 @@ fn given_values(module: &Module) -> FxHashMap<Holder, Vec<ExprId>> {
     for (_, expression) in module.expressions.iter() {
         match expression.kind {
             ExprKind::Assign(_, target, value) => {
-                let mut wholes =
-                    std::iter::successors(Some(target), |&part| match module[part].kind {
-                        ExprKind::Paren(base)
-                        | ExprKind::Index { base, .. }
-                        | ExprKind::Member { base, .. } => Some(base),
-                        _ => None,
-                    });
-                wholes
-                    .find_map(|whole| holder(module, whole))
-                    .into_iter()
-                    .for_each(|holder| give(holder, value));
+                if let Some(holder) = enclosing_holder(module, target) {
+                    give(holder, value);
+                }
             }
             ExprKind::Call {
                 function: Some(function),
                 arguments,
                 ..
             } => {
-                for (&parameter, &argument) in module
-                    .parameters(function)
-                    .iter()
-                    .zip(&module.lists[arguments])
-                {
-                    if let Declared::Variable(variable) = module.declarators[parameter].declares {
-                        give(Holder::Variable(variable), argument);
-                    }
+                for (parameter, argument) in bound_arguments(module, function, arguments) {
+                    give(Holder::Variable(parameter), argument);
                 }
             }
             _ => {}
         }
     }
-    for (variable, initializer) in module
-        .variables
-        .iter()
-        .filter_map(|(id, it)| Some((id, it.initializer?)))
-    {
-        let roots = initializer
-            .expressions
-            .ids()
-            .filter(|&id| module[id].parent.is_none() && module.caller(id).is_some());
-        roots.for_each(|root| give(Holder::Variable(variable), root));
+    for (id, variable) in module.variables.iter() {
+        let Some(initializer) = variable.initializer else {
+            continue;
+        };
+        for value in initializer.expressions.ids() {
+            if module[value].parent.is_none() && module.caller(value).is_some() {
+                give(Holder::Variable(id), value);
+            }
+        }
     }
     for (_, statement) in module.statements.iter() {
-        if let StatementKind::Return(Some(value)) = statement.kind {
-            module
-                .caller(value)
-                .into_iter()
-                .for_each(|family| give(Holder::Result(family), value));
+        if let StatementKind::Return(Some(value)) = statement.kind
+            && let Some(family) = module.caller(value)
+        {
+            give(Holder::Result(family), value);
         }
     }
     values

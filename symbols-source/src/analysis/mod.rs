@@ -7,6 +7,7 @@ mod calls;
 mod decisions;
 mod images;
 mod indirection;
+mod queries;
 mod spaces;
 mod structs;
 mod synchronization;
@@ -15,11 +16,15 @@ mod uses;
 
 use rustc_hash::FxHashMap;
 
-pub use self::access::{Access, Effect, addressed, bytes_call};
+pub use self::access::{Access, Effect, addressed};
 pub use self::calls::CallGraph;
-pub use self::decisions::{Decisions, builtin_name, decisions};
+pub use self::decisions::{Decisions, decisions};
 pub use self::images::ImageUse;
 pub use self::indirection::{Indirection, indirection};
+pub use self::queries::{
+    bound_arguments, builtin_name, bytes_call, declared_variable, dereferenced, is_address,
+    parent_kind, without_casts,
+};
 pub use self::spaces::{Spaces, Specialisation, Storing, held_by_parameter};
 pub use self::structs::HostStructs;
 pub use self::uniformity::varying;
@@ -34,8 +39,10 @@ pub struct Facts {
     pub graph: CallGraph,
     pub uses: Vec<Use>,
     pub spaces: Spaces,
+    /// How each use of an image symbol is served, by the expression that names the image and by its slot.
     pub images: FxHashMap<(ExprId, usize), ImageUse>,
     pub structs: HostStructs,
+    /// Whether each function may wait for other work-items, or publish to them.
     pub synchronizing: Table<Family, bool>,
 }
 
@@ -44,11 +51,17 @@ pub fn analyze(
     environment: &Environment<'_>,
     options: &Options,
 ) -> Result<Facts, Vec<Fault>> {
-    let (graph, mut faults) = (CallGraph::new(module), Vec::new());
+    let mut faults = Vec::new();
+    let graph = CallGraph::new(module);
     let uses = uses::uses(module, environment.catalog, &mut faults);
     let images = images::image_accesses(module, &graph, &uses, environment, options, &mut faults);
-    let spaces = spaces::infer_spaces(module, environment.device)
-        .map_err(|more| faults.drain(..).chain(more).collect::<Vec<_>>())?;
+    let spaces = match spaces::infer_spaces(module, environment.device) {
+        Ok(spaces) => spaces,
+        Err(more) => {
+            faults.extend(more);
+            return Err(faults);
+        }
+    };
     let structs = structs::host_structs(module, environment, &uses, &spaces, &mut faults);
     let synchronizing = synchronization::synchronizing(module, &graph);
     if faults.is_empty() {

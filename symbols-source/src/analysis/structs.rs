@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Object, Spaces, Use};
 use crate::check::Environment;
-use crate::interface::catalog::Storage;
+use crate::interface::catalog::{Catalog, Storage};
 use crate::layout::{StructSet, Type};
 use crate::syntax::{Declarator, Declared, Exporter, Id, Module, Record};
 use crate::text::diagnostic::Fault;
@@ -28,81 +28,110 @@ pub fn host_structs(
     spaces: &Spaces,
     faults: &mut Vec<Fault>,
 ) -> HostStructs {
-    let (known, mut used) = (&environment.structs.structs, StructSet::default());
-    let mut exporter = Exporter::new(module, known);
-    let slots = uses.iter().filter_map(|used| {
-        if let Object::Slot(slot) = used.object {
-            Some(slot)
-        } else {
-            None
-        }
-    });
-    for slot in BTreeSet::from_iter(slots) {
-        used.add(&environment.catalog.slots[slot].ty);
-    }
-    let mut mentioned = FxHashSet::default();
-    for mention in module
-        .host_mentions
-        .iter()
-        .filter(|mention| mentioned.insert(mention.position))
-    {
-        used.add(&Type::Struct(known[mention.position].clone()));
-    }
-
-    // An `extern` declaration says which of the source's structs is which of Rust's.
-    let mut declared_as: FxHashMap<Id<Record>, usize> = FxHashMap::default();
+    let mut exporter = Exporter::new(module, &environment.structs.structs);
+    let used = used_structs(module, environment, uses);
     for (id, declarator) in module.declarators.iter() {
-        let Declared::Symbol(symbol) = declarator.declares else {
-            continue;
-        };
-        faults.extend(check_extern(module, environment, &mut exporter, id, symbol));
-        let slot =
-            environment.catalog.slots[environment.catalog.symbols[symbol].slots.clone()].first();
-        let element = module.types.target(declarator.ty).unwrap_or(declarator.ty);
-        if let (Some(record), Some(Type::Struct(host))) = (
-            module.types.record(element),
-            slot.map(|slot| slot.ty.innermost()),
-        ) {
-            declared_as.extend(used.position(host).map(|position| (record, position)));
+        if let Declared::Symbol(symbol) = declarator.declares {
+            faults.extend(check_extern(module, environment, &mut exporter, id, symbol));
         }
     }
-    let (mut twins, mut taken) = (FxHashMap::default(), FxHashSet::default());
-    for (id, record) in module.types.records.iter() {
-        if record
-            .definition()
-            .is_some_and(|definition| definition.is_at_file_scope && !definition.has_definitions)
-        {
-            let namesakes = [record.tag, record.typedef_name]
-                .into_iter()
-                .flatten()
-                .flat_map(|name| used.named(module.spelling(name)));
-            let is_same = |&position: &usize| {
-                let own = Type::Struct(exporter.record(id));
-                own.has_same_members(&Type::Struct(used.structs[position].clone()))
-                    && !own.leads_to(is_cudas_half)
-            };
-            let twin = namesakes.chain(declared_as.get(&id)).copied().find(is_same);
-            twins.extend(
-                twin.filter(|&position| taken.insert(position))
-                    .map(|position| (id, position)),
-            );
-        }
-    }
+    let declared_as = declared_as(module, environment.catalog, &used);
+    let twins = twins(module, &mut exporter, &used, &declared_as);
     let mut checked = FxHashSet::default();
-    for crossing in spaces
-        .found
-        .crossings
-        .iter()
-        .filter(|crossing| checked.insert((crossing.from, crossing.to)))
-    {
+    for crossing in &spaces.found.crossings {
+        if !checked.insert((crossing.from, crossing.to)) {
+            continue;
+        }
         let message = difference(module, &mut exporter, crossing.from, crossing.to)
             .or_else(|| difference(module, &mut exporter, crossing.to, crossing.from));
-        faults.extend(message.map(|message| module.fault(crossing.value, message)));
+        if let Some(message) = message {
+            faults.push(module.fault(crossing.value, message));
+        }
     }
     HostStructs { used, twins }
 }
 
-/// A struct that has one is no twin: CUDA's code needs the members of its own, and reaches Rust's through casts.
+/// The Rust structs in the symbols that the source uses, and then those that it names.
+fn used_structs(module: &Module, environment: &Environment<'_>, uses: &[Use]) -> StructSet {
+    let mut slots = BTreeSet::new();
+    for used in uses {
+        if let Object::Slot(slot) = used.object {
+            slots.insert(slot);
+        }
+    }
+    let mut structs = StructSet::default();
+    for slot in slots {
+        structs.add(&environment.catalog.slots[slot].ty);
+    }
+    let mut mentioned = FxHashSet::default();
+    for mention in &module.host_mentions {
+        if mentioned.insert(mention.position) {
+            let record = environment.structs.structs[mention.position].clone();
+            structs.add(&Type::Struct(record));
+        }
+    }
+    structs
+}
+
+/// An `extern` declaration of a symbol says which of the source's structs is which of the `used` ones.
+fn declared_as(
+    module: &Module,
+    catalog: &Catalog,
+    used: &StructSet,
+) -> FxHashMap<Id<Record>, usize> {
+    let mut positions = FxHashMap::default();
+    for (_, declarator) in module.declarators.iter() {
+        let Declared::Symbol(symbol) = declarator.declares else {
+            continue;
+        };
+        let slots = &catalog.slots[catalog.symbols[symbol].slots.clone()];
+        let element = module.types.target(declarator.ty).unwrap_or(declarator.ty);
+        if let Some(record) = module.types.record(element)
+            && let Some(slot) = slots.first()
+            && let Type::Struct(host) = slot.ty.innermost()
+            && let Some(position) = used.position(host)
+        {
+            positions.insert(record, position);
+        }
+    }
+    positions
+}
+
+/// Pairs the source's structs with the `used` ones. Each of those gets at most one twin.
+fn twins(
+    module: &Module,
+    exporter: &mut Exporter<'_>,
+    used: &StructSet,
+    declared_as: &FxHashMap<Id<Record>, usize>,
+) -> FxHashMap<Id<Record>, usize> {
+    let mut twins = FxHashMap::default();
+    let mut taken = FxHashSet::default();
+    for (id, record) in module.types.records.iter() {
+        let Some(definition) = record.definition() else {
+            continue;
+        };
+        if !definition.is_at_file_scope || definition.has_definitions {
+            continue;
+        }
+        let names = [record.tag, record.typedef_name].into_iter().flatten();
+        let namesakes = names.flat_map(|name| used.named(module.spelling(name)));
+        let mut candidates = namesakes.chain(declared_as.get(&id)).copied();
+        let is_same = |&position: &usize| {
+            let own = Type::Struct(exporter.record(id));
+            let host = Type::Struct(used.structs[position].clone());
+            own.has_same_members(&host) && !own.leads_to(is_cudas_half)
+        };
+        if let Some(position) = candidates.find(is_same)
+            && taken.insert(position)
+        {
+            twins.insert(id, position);
+        }
+    }
+    twins
+}
+
+/// A struct that holds one of CUDA's halves is no twin: CUDA's code needs the members of its own, and reaches Rust's
+/// through casts.
 fn is_cudas_half(ty: &Type) -> bool {
     matches!(ty, Type::Struct(record) if record.as_half().is_some() || record.bfloat_name().is_some())
 }
@@ -114,16 +143,15 @@ fn difference(
     own: Id<Record>,
     host: Id<Record>,
 ) -> Option<String> {
-    let (of_own, of_host) = (&module.types.records[own], &module.types.records[host]);
-    let name = of_host
-        .host()
-        .and(of_host.tag)
-        .filter(|&name| [of_own.tag, of_own.typedef_name].contains(&Some(name)))?;
-    of_own.definition()?;
-    let (own, host) = (
-        Type::Struct(exporter.record(own)),
-        Type::Struct(exporter.record(host)),
-    );
+    let of_own = &module.types.records[own];
+    let of_host = &module.types.records[host];
+    let name = of_host.tag?;
+    let is_namesake = [of_own.tag, of_own.typedef_name].contains(&Some(name));
+    if !is_namesake || of_host.host().is_none() || of_own.definition().is_none() {
+        return None;
+    }
+    let own = Type::Struct(exporter.record(own));
+    let host = Type::Struct(exporter.record(host));
     // Rust's values lie only where their own alignment puts them.
     let layouts = own.layout().zip(host.layout());
     let is_aligned = layouts.is_some_and(|(own, host)| own.align_bytes <= host.align_bytes);
@@ -137,6 +165,7 @@ fn difference(
     })
 }
 
+/// Checks that the `extern` declarator `id` gives a Rust symbol its own type.
 fn check_extern(
     module: &Module,
     environment: &Environment<'_>,
@@ -144,17 +173,16 @@ fn check_extern(
     id: Id<Declarator>,
     symbol: usize,
 ) -> Option<Fault> {
-    let (symbol, at) = (&environment.catalog.symbols[symbol], module.name_token(id));
+    let symbol = &environment.catalog.symbols[symbol];
+    let at = module.name_token(id);
     let actual = match &environment.catalog.slots[symbol.slots.clone()] {
         [slot] if slot.name == symbol.name && slot.storage != Storage::Ragged => &slot.ty,
         _ => {
-            return Some(module.text.fault(
-                at,
-                format!(
-                    "{} has no C type; use it without declaring it",
-                    symbol.origin
-                ),
-            ));
+            let message = format!(
+                "{} has no C type; use it without declaring it",
+                symbol.origin
+            );
+            return Some(module.text.fault(at, message));
         }
     };
     let declared = exporter.ty(module.declarators[id].ty);
@@ -163,15 +191,15 @@ fn check_extern(
         (Type::Pointer(a, _), Type::Array(b, None)) => a.ty.has_same_members(b),
         _ => declared.has_same_members(actual),
     };
-    (!agrees).then(|| {
-        let (name, difference) = (&symbol.name, declared.difference(actual));
-        module.text.fault(
-            at,
-            format!(
-                "`{name}` is declared here as `{declared}`, but {} is `{}`{difference}",
-                symbol.origin,
-                actual.rust_spelling()
-            ),
-        )
-    })
+    if agrees {
+        return None;
+    }
+    let message = format!(
+        "`{}` is declared here as `{declared}`, but {} is `{}`{}",
+        symbol.name,
+        symbol.origin,
+        actual.rust_spelling(),
+        declared.difference(actual)
+    );
+    Some(module.text.fault(at, message))
 }

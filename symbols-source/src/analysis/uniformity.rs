@@ -7,30 +7,34 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::access::{Access, Effect};
+use super::bound_arguments;
 use crate::builtins::Reach;
 use crate::interface::catalog::{Catalog, Storage};
 use crate::syntax::{
-    At, Class, Declared, Expr, ExprId, ExprKind, Family, Id, Module, Span, Statement,
-    StatementKind, Table, Variable,
+    At, Class, Expr, ExprId, ExprKind, Family, Id, Module, Span, Statement, StatementKind, Table,
+    Variable,
 };
 
 /// A variable that is assigned under more branches than this is taken to vary.
 const MOST_BRANCHES: usize = 64;
 
+/// Something that can vary.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Node {
     Expr(ExprId),
     Variable(Id<Variable>),
-    /// What its functions return.
+    /// What the functions of a family return.
     Result(Id<Family>),
-    /// Whether work-items take it together.
+    /// An `if`, a loop or a `switch`, which varies if work-items may take different ways through it.
     Branch(Id<Statement>),
 }
 
-/// What varies if something else does, besides the expression and the function around it.
+/// The graph along which variation spreads. The edge from an expression to its parent is implied, and so is that from
+/// a whole expression to its function's result.
 #[derive(Default)]
 struct Flows {
     edges: FxHashMap<Node, Vec<Node>>,
+    /// The nodes that vary by themselves.
     sources: Vec<Node>,
 }
 
@@ -40,66 +44,83 @@ impl Flows {
     }
 }
 
-/// Gives the branches around each of a rising sequence of tokens.
-struct Sweep<'a> {
-    /// By where they start, last first.
-    ahead: &'a [(Span, Id<Statement>)],
-    open: Vec<(Span, Id<Statement>)>,
+/// An `if`, a loop or a `switch`.
+#[derive(Clone, Copy)]
+struct Branch {
+    span: Span,
+    statement: Id<Statement>,
 }
 
-impl Sweep<'_> {
-    fn around(&mut self, at: At) -> &[(Span, Id<Statement>)] {
-        while let Some((&next, rest)) = self
-            .ahead
-            .split_last()
-            .filter(|((span, _), _)| span.start <= at)
-        {
-            while self
-                .open
-                .pop_if(|(span, _)| span.end <= next.0.start)
-                .is_some()
-            {}
-            self.ahead = rest;
-            self.open.push(next);
+/// Gives the branches around each of a rising sequence of tokens.
+struct Sweep<'a> {
+    /// The branches that have not started yet. The next to start is last.
+    ahead: &'a [Branch],
+    open: Vec<Branch>,
+}
+
+impl<'a> Sweep<'a> {
+    fn new(ahead: &'a [Branch]) -> Self {
+        Self {
+            ahead,
+            open: Vec::new(),
         }
-        while self.open.pop_if(|(span, _)| span.end <= at).is_some() {}
+    }
+
+    /// The branches around a token, outermost first.
+    fn around(&mut self, at: At) -> &[Branch] {
+        while let Some((&next, rest)) = self.ahead.split_last()
+            && next.span.start <= at
+        {
+            self.close_before(next.span.start);
+            self.open.push(next);
+            self.ahead = rest;
+        }
+        self.close_before(at);
         &self.open
+    }
+
+    fn close_before(&mut self, at: At) {
+        while self.open.last().is_some_and(|branch| branch.span.end <= at) {
+            self.open.pop();
+        }
     }
 }
 
 pub fn varying(module: &Module, catalog: &Catalog) -> Table<Expr, bool> {
     let mut flows = Flows::default();
-    let branches = branches(module, &mut flows);
-    values(module, catalog, &mut flows);
-    assignments(module, &branches, &mut flows);
+    let branches = add_conditions(module, &mut flows);
+    add_jumps(module, &branches, &mut flows);
+    add_values(module, catalog, &mut flows);
+    add_initializers(module, &mut flows);
+    add_assignments(module, &branches, &mut flows);
+    spread(module, flows)
+}
 
-    let (mut varies, mut others, mut pending) = (
-        module.expressions.blank::<bool>(),
-        FxHashSet::default(),
-        flows.sources,
-    );
+fn spread(module: &Module, flows: Flows) -> Table<Expr, bool> {
+    let mut varies: Table<Expr, bool> = module.expressions.blank();
+    let mut other_nodes = FxHashSet::default();
+    let mut pending = flows.sources;
     while let Some(node) = pending.pop() {
-        match node {
-            Node::Expr(id) if varies[id] || module[id].context.is_unevaluated => continue,
-            Node::Expr(id) => {
-                varies[id] = true;
-                pending.extend(
-                    module[id]
-                        .parent
-                        .map(Node::Expr)
-                        .or(module.caller(id).map(Node::Result)),
-                );
+        if let Node::Expr(id) = node {
+            if varies[id] || module[id].context.is_unevaluated {
+                continue;
             }
-            _ if !others.insert(node) => continue,
-            _ => {}
+            varies[id] = true;
+            if let Some(parent) = module[id].parent {
+                pending.push(Node::Expr(parent));
+            } else if let Some(caller) = module.caller(id) {
+                pending.push(Node::Result(caller));
+            }
+        } else if !other_nodes.insert(node) {
+            continue;
         }
         pending.extend(flows.edges.get(&node).into_iter().flatten());
     }
     varies
 }
 
-/// Every `if`, loop and `switch`, last first. A loop that is left early depends on the branches around that jump.
-fn branches(module: &Module, flows: &mut Flows) -> Vec<(Span, Id<Statement>)> {
+/// A branch depends on its condition. Returns all branches, in the order that a [`Sweep`] needs.
+fn add_conditions(module: &Module, flows: &mut Flows) -> Vec<Branch> {
     let mut branches = Vec::new();
     for (id, statement) in module.statements.iter() {
         let condition = match statement.kind {
@@ -107,40 +128,46 @@ fn branches(module: &Module, flows: &mut Flows) -> Vec<(Span, Id<Statement>)> {
             StatementKind::Loop(condition) => condition,
             _ => continue,
         };
-        condition
-            .into_iter()
-            .for_each(|condition| flows.add(Node::Expr(condition), Node::Branch(id)));
-        branches.push((statement.span, id));
-    }
-    branches.sort_by_key(|(span, _)| std::cmp::Reverse(span.start));
-    let mut sweep = Sweep {
-        ahead: &branches,
-        open: Vec::new(),
-    };
-    for (_, jump) in module
-        .statements
-        .iter()
-        .filter(|(_, statement)| matches!(statement.kind, StatementKind::Jump))
-    {
-        let around = sweep
-            .around(jump.span.start)
-            .iter()
-            .rev()
-            .take(MOST_BRANCHES)
-            .map(|&(_, id)| id);
-        let is_loop =
-            |&id: &Id<Statement>| matches!(module.statements[id].kind, StatementKind::Loop(_));
-        if let Some(left) = around.clone().find(is_loop) {
-            around
-                .take_while(|&id| id != left)
-                .for_each(|id| flows.add(Node::Branch(id), Node::Branch(left)));
+        if let Some(condition) = condition {
+            flows.add(Node::Expr(condition), Node::Branch(id));
         }
+        branches.push(Branch {
+            span: statement.span,
+            statement: id,
+        });
     }
+    branches.sort_by_key(|branch| std::cmp::Reverse(branch.span.start));
     branches
 }
 
-/// The sources, and what names, arguments and initialisers pass on.
-fn values(module: &Module, catalog: &Catalog, flows: &mut Flows) {
+/// A loop that is left early depends on the branches between it and that jump.
+fn add_jumps(module: &Module, branches: &[Branch], flows: &mut Flows) {
+    let is_loop = |id: Id<Statement>| matches!(module.statements[id].kind, StatementKind::Loop(_));
+    let mut sweep = Sweep::new(branches);
+    for (_, statement) in module.statements.iter() {
+        if !matches!(statement.kind, StatementKind::Jump) {
+            continue;
+        }
+        let around = sweep.around(statement.span.start).iter();
+        let outward = around
+            .rev()
+            .take(MOST_BRANCHES)
+            .map(|branch| branch.statement);
+        let Some(left) = outward.clone().find(|&id| is_loop(id)) else {
+            continue;
+        };
+        for inner in outward.take_while(|&id| id != left) {
+            flows.add(Node::Branch(inner), Node::Branch(left));
+        }
+    }
+}
+
+/// Adds the sources, and what names and arguments pass on.
+fn add_values(module: &Module, catalog: &Catalog, flows: &mut Flows) {
+    let is_uniform_builtin = |callee| {
+        let builtin = module.builtin(callee);
+        builtin.is_some_and(|it| matches!(it.reach, Reach::Uniform | Reach::Collective))
+    };
     for (id, expression) in module.expressions.iter() {
         let node = Node::Expr(id);
         match expression.kind {
@@ -154,85 +181,71 @@ fn values(module: &Module, catalog: &Catalog, flows: &mut Flows) {
             }
             ExprKind::Call {
                 callee, arguments, ..
-            } => match module.family(callee) {
-                Some(family) => {
+            } => {
+                if let Some(family) = module.family(callee) {
                     for &function in &module.families[family].functions {
-                        for (&parameter, &argument) in module
-                            .parameters(function)
-                            .iter()
-                            .zip(&module.lists[arguments])
-                        {
-                            if let Declared::Variable(variable) =
-                                module.declarators[parameter].declares
-                            {
-                                flows.add(Node::Expr(argument), Node::Variable(variable));
-                            }
+                        for (parameter, argument) in bound_arguments(module, function, arguments) {
+                            flows.add(Node::Expr(argument), Node::Variable(parameter));
                         }
                     }
+                } else if !is_uniform_builtin(callee) {
+                    flows.sources.push(node);
                 }
-                None if module
-                    .builtin(callee)
-                    .is_some_and(|it| matches!(it.reach, Reach::Uniform | Reach::Collective)) => {}
-                None => flows.sources.push(node),
-            },
+            }
             _ => {}
         }
-    }
-    for (variable, initializer) in module
-        .variables
-        .iter()
-        .filter_map(|(id, it)| Some((id, it.initializer?)))
-    {
-        let roots = initializer
-            .expressions
-            .ids()
-            .filter(|&id| module[id].parent.is_none());
-        roots.for_each(|root| flows.add(Node::Expr(root), Node::Variable(variable)));
     }
 }
 
-fn assignments(module: &Module, branches: &[(Span, Id<Statement>)], flows: &mut Flows) {
-    let is_private = |variable: Id<Variable>| {
-        let variable = &module.variables[variable];
-        matches!(variable.class, Class::Parameter | Class::Automatic)
-            && module
-                .types
-                .qualifiers(variable.ty)
-                .space
-                .is_none_or(|space| space == variable.class.space())
-    };
-    let names = module
-        .expressions
-        .iter()
-        .filter_map(|(id, expression)| match expression.kind {
-            ExprKind::Variable(variable, _) if is_private(variable) => Some((id, variable)),
-            _ => None,
-        });
-    let mut lives: Table<Variable, Option<Span>> = module.variables.blank();
-    for (name, variable) in names.clone() {
-        lives[variable].get_or_insert(module[name].span).end = module[name].span.end;
-    }
-    let mut sweep = Sweep {
-        ahead: branches,
-        open: Vec::new(),
-    };
-    for (name, variable) in names {
-        let (access, node) = (Access::of(module, name), Node::Variable(variable));
-        match (
-            access.effect,
-            module[access.whole].parent,
-            sweep.around(module[name].span.start),
-        ) {
-            (Effect::Write, Some(assignment), around) if around.len() <= MOST_BRANCHES => {
-                flows.add(Node::Expr(assignment), node);
-                // Work-items that take a branch together agree on a variable that is not seen outside it.
-                let outlived = around
-                    .iter()
-                    .filter(|(span, _)| lives[variable].is_some_and(|life| !span.contains(life)));
-                outlived.for_each(|&(_, branch)| flows.add(Node::Branch(branch), node));
+fn add_initializers(module: &Module, flows: &mut Flows) {
+    for (id, variable) in module.variables.iter() {
+        let Some(initializer) = variable.initializer else {
+            continue;
+        };
+        for value in initializer.expressions.ids() {
+            if module[value].parent.is_none() {
+                flows.add(Node::Expr(value), Node::Variable(id));
             }
-            (Effect::Write | Effect::Escape, ..) => flows.sources.push(node),
+        }
+    }
+}
+
+/// A private variable depends on what is assigned to it, and on the branches around each assignment.
+fn add_assignments(module: &Module, branches: &[Branch], flows: &mut Flows) {
+    let mut mentions = Vec::new();
+    // A variable's life is the span from its first mention to its last.
+    let mut lives: Table<Variable, Option<Span>> = module.variables.blank();
+    for (name, expression) in module.expressions.iter() {
+        if let ExprKind::Variable(variable, _) = expression.kind
+            && is_private(module, &module.variables[variable])
+        {
+            mentions.push((name, variable));
+            lives[variable].get_or_insert(expression.span).end = expression.span.end;
+        }
+    }
+    let mut sweep = Sweep::new(branches);
+    for (name, variable) in mentions {
+        let node = Node::Variable(variable);
+        let access = Access::of(module, name);
+        let around = sweep.around(module[name].span.start);
+        match (access.effect, module[access.whole].parent) {
+            (Effect::Write, Some(assignment)) if around.len() <= MOST_BRANCHES => {
+                flows.add(Node::Expr(assignment), node);
+                for branch in around {
+                    // Work-items that take a branch together agree on a variable that is not seen outside it.
+                    if lives[variable].is_some_and(|life| !branch.span.contains(life)) {
+                        flows.add(Node::Branch(branch.statement), node);
+                    }
+                }
+            }
+            (Effect::Write | Effect::Escape, _) => flows.sources.push(node),
             _ => {}
         }
     }
+}
+
+fn is_private(module: &Module, variable: &Variable) -> bool {
+    let space = module.types.qualifiers(variable.ty).space;
+    matches!(variable.class, Class::Parameter | Class::Automatic)
+        && space.is_none_or(|space| space == variable.class.space())
 }

@@ -31,7 +31,7 @@ pub use self::scalar::Scalar;
 pub(crate) use self::set::StructSet;
 
 /// An address space.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub enum Space {
     Global,

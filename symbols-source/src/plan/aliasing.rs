@@ -11,16 +11,18 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 use super::Input;
-use crate::analysis::{Access, Effect};
+use crate::analysis::{Access, Effect, dereferenced};
+use crate::check::is_null;
 use crate::syntax::{ExprId, ExprKind, Module, StatementKind, TypeId, TypeKind, Types};
 use crate::text::sources::Dialect;
 
 /// The types that compilers tell apart. All pointers count as one, which is `Void` here.
 type Leaves = FxHashSet<TypeKind>;
 
-/// Each such access, with the operand that is its pointer.
+/// Finds each access that may be punned, with the operand that is its pointer.
 pub fn find(input: Input<'_>) -> BTreeMap<ExprId, ExprId> {
-    let (module, types) = (input.module, &input.module.types);
+    let module = input.module;
+    let types = &module.types;
     let mut accesses = BTreeMap::new();
     let is_opencl = module
         .text
@@ -36,15 +38,8 @@ pub fn find(input: Input<'_>) -> BTreeMap<ExprId, ExprId> {
         return accesses;
     }
     for (id, expression) in module.expressions.iter() {
-        let pointer = match expression.kind {
-            ExprKind::Deref(base)
-            | ExprKind::Index { base, .. }
-            | ExprKind::Member {
-                base,
-                is_arrow: true,
-                ..
-            } => base,
-            _ => continue,
+        let Some(pointer) = dereferenced(module, id) else {
+            continue;
         };
         if !types.is_pointer(module[pointer].ty) || expression.context.function.is_none() {
             continue;
@@ -71,7 +66,7 @@ fn punned_types(module: &Module) -> Leaves {
         if let ExprKind::Cast(_, operand) = expression.kind
             && types.is_pointer(expression.ty)
             && pointee(expression.ty) != pointee(module[operand].ty)
-            && !crate::check::is_null(module, operand)
+            && !is_null(module, operand)
         {
             targets.extend(types.target(expression.ty));
         }
@@ -113,11 +108,11 @@ fn converts_void_pointers(module: &Module) -> bool {
                 .text
                 .unit(expression.span.start)
                 .is_some_and(|unit| unit.dialect == Dialect::C)
-            && !crate::check::is_null(module, id)
+            && !is_null(module, id)
     })
 }
 
-/// Characters and vectors may alias anything already.
+/// Adds the numbers and pointers that a type is made of. Characters and vectors may alias anything already.
 fn add_leaves(types: &Types, ty: TypeId, leaves: &mut Leaves) {
     let mut pending = vec![ty];
     let mut seen = FxHashSet::default();
@@ -129,8 +124,12 @@ fn add_leaves(types: &Types, ty: TypeId, leaves: &mut Leaves) {
             TypeKind::Scalar(scalar) if scalar.size_bytes() > 1 => {
                 leaves.insert(TypeKind::Scalar(scalar.unsigned()));
             }
-            TypeKind::Pointer(_) => _ = leaves.insert(TypeKind::Void),
-            TypeKind::Bool => _ = leaves.insert(TypeKind::Bool),
+            TypeKind::Pointer(_) => {
+                leaves.insert(TypeKind::Void);
+            }
+            TypeKind::Bool => {
+                leaves.insert(TypeKind::Bool);
+            }
             _ => {}
         }
     }

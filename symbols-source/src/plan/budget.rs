@@ -1,5 +1,7 @@
 //! Counts what a kernel's parameters take of the device's limits. Drivers fail obscurely here, or not at all.
 
+use std::fmt;
+
 use super::{Input, Slots};
 use crate::interface::launch::Hidden;
 use crate::interface::pointer::REGIONS;
@@ -11,16 +13,38 @@ use crate::syntax::{Function, Id, TypeKind};
 /// A launch takes longer the more bytes of arguments it has, whatever the device allows.
 const VALUES_BYTES: usize = 4096;
 
+/// One of the device's limits on a kernel's parameters.
+#[derive(Clone, Copy)]
+pub struct Limit {
+    most: usize,
+    what: &'static str,
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.most, self.what)
+    }
+}
+
+fn check(count: usize, most: usize, what: &'static str) -> Result<(), Limit> {
+    if count > most {
+        Err(Limit { most, what })
+    } else {
+        Ok(())
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Budget<'a> {
     device: &'a Device,
     argument_bytes: usize,
     most_bytes: usize,
+    /// How many images there are with each access.
     images: [usize; 3],
     samplers: usize,
-    /// Each may come to need an offset beside it.
+    /// Each pointer may come to need an offset beside it.
     pointers: usize,
-    /// Of the copies of symbols, which are only granted where they fit.
+    /// The size of the copies of symbols, which are only granted where they fit.
     copy_bytes: usize,
 }
 
@@ -54,12 +78,8 @@ impl<'a> Budget<'a> {
             budget.add(module.types.layout(ty));
             match module.types.kind(ty) {
                 TypeKind::Image(..) => {
-                    budget.images[module
-                        .types
-                        .qualifiers(ty)
-                        .access
-                        .unwrap_or(ImageAccess::ReadOnly)
-                        as usize] += 1
+                    let access = module.types.qualifiers(ty).access;
+                    budget.images[access.unwrap_or(ImageAccess::ReadOnly) as usize] += 1;
                 }
                 TypeKind::Sampler => budget.samplers += 1,
                 TypeKind::Pointer(_) => budget.pointers += 1,
@@ -79,7 +99,7 @@ impl<'a> Budget<'a> {
         self.most_bytes = usize::MAX;
     }
 
-    /// Whatever has no layout is a handle.
+    /// Adds an argument. Whatever has no layout is a handle.
     fn add(&mut self, layout: Option<Layout>) {
         let handle = Layout {
             size_bytes: self.device.pointer_size_bytes,
@@ -96,91 +116,71 @@ impl<'a> Budget<'a> {
             .saturating_add(size_bytes);
     }
 
-    /// Returns the limit that `hidden` passes, if it passes one.
-    pub fn spend(&mut self, hidden: Hidden, slots: Slots<'_>) -> Option<String> {
-        let (device, mut most_bytes) = (self.device, self.most_bytes);
-        let (count, most, what) = match hidden {
+    /// Adds a hidden parameter, and fails with the limit that it passes.
+    pub fn spend(&mut self, hidden: Hidden, slots: Slots<'_>) -> Result<(), Limit> {
+        const WORD: Layout = Layout {
+            size_bytes: 8,
+            align_bytes: 8,
+        };
+        let device = self.device;
+        let mut most_bytes = self.most_bytes;
+        match hidden {
+            // These are counted from the start, or are no parameters of the kernel.
             Hidden::Struct
             | Hidden::Stopped
             | Hidden::GroupStopped
             | Hidden::ThreadLocals
             | Hidden::Bounds
-            | Hidden::Caller => {
-                return None;
-            }
+            | Hidden::Caller => return Ok(()),
             Hidden::Image(_, access) => {
+                let access = access as usize;
                 self.add(None);
-                self.images[access as usize] += 1;
+                self.images[access] += 1;
                 let what = [
                     "images to read",
                     "images to write",
                     "images to read and write",
-                ][access as usize];
-                (
-                    self.images[access as usize],
-                    device.most_images[access as usize],
-                    what,
-                )
+                ];
+                check(
+                    self.images[access],
+                    device.most_images[access],
+                    what[access],
+                )?;
             }
             Hidden::Sampler(_) => {
                 self.add(None);
                 self.samplers += 1;
-                (self.samplers, device.most_samplers, "samplers")
+                check(self.samplers, device.most_samplers, "samplers")?;
             }
             Hidden::Value(slot) => {
+                let Some(layout) = slots[slot].ty.layout() else {
+                    return Ok(());
+                };
                 // Copies are granted in one order and declared in another, so allow for the most padding.
-                let Layout {
-                    size_bytes,
-                    align_bytes,
-                } = slots[slot].ty.layout()?;
-                self.copy_bytes += size_bytes + align_bytes - 1;
+                self.copy_bytes += layout.size_bytes + layout.align_bytes - 1;
+                let offsets_bytes = WORD.size_bytes * self.pointers;
                 most_bytes = device
                     .most_argument_bytes
-                    .saturating_sub(8 * self.pointers)
+                    .saturating_sub(offsets_bytes)
                     .min(VALUES_BYTES);
-                (0, 0, "")
             }
-            Hidden::Table(_) => {
-                self.copy_bytes += 2 * device.pointer_size_bytes;
-                (0, 0, "")
-            }
+            Hidden::Table(_) => self.copy_bytes += 2 * device.pointer_size_bytes,
             Hidden::Regions => {
-                // The pointers, and then the vector of extents.
-                for align_bytes in [8, 8 * REGIONS] {
-                    self.add(Some(Layout {
-                        size_bytes: 8 * REGIONS,
-                        align_bytes,
-                    }));
-                }
-                (0, 0, "")
-            }
-            Hidden::Variables
-            | Hidden::Pointer(_)
-            | Hidden::Length(_)
-            | Hidden::Fault
-            | Hidden::Extents => {
+                // The pointers come first, and then the vector of extents.
+                let size_bytes = WORD.size_bytes * REGIONS;
+                self.add(Some(Layout { size_bytes, ..WORD }));
                 self.add(Some(Layout {
-                    size_bytes: 8,
-                    align_bytes: 8,
+                    size_bytes,
+                    align_bytes: size_bytes,
                 }));
-                self.pointers += usize::from(matches!(
-                    hidden,
-                    Hidden::Variables | Hidden::Pointer(_) | Hidden::Fault | Hidden::Extents
-                ));
-                (0, 0, "")
             }
-        };
-        let limits = [
-            (count, most, what),
-            (
-                self.argument_bytes.saturating_add(self.copy_bytes),
-                most_bytes,
-                "bytes of arguments",
-            ),
-        ];
-        limits
-            .into_iter()
-            .find(|(count, most, _)| count > most)
-            .map(|(_, most, what)| format!("{most} {what}"))
+            Hidden::Length(_) => self.add(Some(WORD)),
+            Hidden::Variables | Hidden::Pointer(_) | Hidden::Fault | Hidden::Extents => {
+                self.add(Some(WORD));
+                self.pointers += 1;
+            }
+        }
+        let total_bytes = self.argument_bytes.saturating_add(self.copy_bytes);
+        check(total_bytes, most_bytes, "bytes of arguments")
     }
 }

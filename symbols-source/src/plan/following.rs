@@ -2,71 +2,74 @@
 
 use super::pointers::{Conversion, StoredPointers};
 use super::{Input, Lifting};
-use crate::analysis::{Indirection, indirection};
-use crate::interface::launch::{PointerUse, SlotUse};
-use crate::syntax::{Declarator, Declared, Family, Function, Id, Table};
+use crate::analysis::{Indirection, declared_variable, indirection};
+use crate::interface::launch::{Hidden, KernelPlan, PointerUse};
+use crate::settings::options::Options;
+use crate::syntax::{Family, Function, Id, Table};
 
 pub struct Following {
     indirection: Indirection,
-    /// Each counts what its callees do.
+    /// Whether a function or any of its callees loads or stores a stored pointer.
     converts: Table<Family, bool>,
+    /// Whether a function or any of its callees stores one.
     encodes: Table<Family, bool>,
-    /// Whether it runs in a kernel that may write through a stored pointer, and so to any symbol.
+    /// Whether a function runs in a kernel that may write through a stored pointer, and so to any symbol.
     pub is_aliased: Table<Family, bool>,
 }
 
 impl Following {
     /// `None` for a program with no regions.
     pub fn new(input: Input<'_>, lifting: &Lifting, pointers: &StoredPointers) -> Option<Self> {
-        let Input { module, facts, .. } = input;
-        lifting.has_regions.then(|| {
-            let indirection = indirection(module, &facts.graph, &facts.spaces);
-            let converts = facts.graph.above(&pointers.converting(input, |_| true));
-            let encodes = facts
-                .graph
-                .above(&pointers.converting(input, |it| !matches!(it, Conversion::Decode(_))));
-            let is_aliased = facts
-                .graph
-                .below(&converts.map(|id, &converts| converts && indirection.writes[id]));
-            Self {
-                indirection,
-                converts,
-                encodes,
-                is_aliased,
-            }
+        if !lifting.has_regions {
+            return None;
+        }
+        let graph = &input.facts.graph;
+        let indirection = indirection(input.module, graph, &input.facts.spaces);
+        let converts = graph.above(&pointers.converting(input, |_| true));
+        let encodes =
+            graph.above(&pointers.converting(input, |it| !matches!(it, Conversion::Decode(_))));
+        let writes_through = converts.map(|id, &converts| converts && indirection.writes[id]);
+        Some(Self {
+            indirection,
+            converts,
+            encodes,
+            is_aliased: graph.below(&writes_through),
         })
     }
 
-    /// `tables` is the slot of the lifted tables, if the kernel is given them.
+    /// What a kernel does with stored pointers, if it has any. `tables` is the slot of the lifted tables.
     pub fn of_kernel(
         &self,
-        Input { module, .. }: Input<'_>,
+        Input {
+            module, options, ..
+        }: Input<'_>,
         kernel: Id<Function>,
-        uses: &[SlotUse],
+        plan: &KernelPlan,
         tables: Option<usize>,
     ) -> Option<PointerUse> {
         let family = module.functions[kernel].family;
+        if !self.converts[family] {
+            return None;
+        }
         let mut used = PointerUse {
-            may_write: self.indirection.writes[family],
+            may_write: self.indirection.writes[family] || options.has(Options::NO_OPTIMIZE),
             ..PointerUse::default()
         };
-        if self.encodes[family] && self.indirection.keeps[family] {
-            let escapes = |id: Id<Declarator>| match module.declarators[id].declares {
-                Declared::Variable(variable) => self.indirection.escapes[variable],
-                _ => false,
-            };
-            let parameters = module.parameters(kernel).iter().enumerate();
-            used.stored_parameters = parameters
-                .filter(|&(_, &id)| escapes(id))
-                .map(|(position, _)| position)
-                .collect();
-            used.stored_slots = uses
-                .iter()
-                .filter(|it| it.escapes)
-                .map(|it| it.slot)
-                .chain(tables)
-                .collect();
+        if !self.encodes[family] || !self.indirection.keeps[family] {
+            return Some(used);
         }
-        self.converts[family].then_some(used)
+        for (position, &parameter) in module.parameters(kernel).iter().enumerate() {
+            if declared_variable(module, parameter).is_some_and(|it| self.indirection.escapes[it]) {
+                used.stored_parameters.push(position);
+            }
+        }
+        let escaping = plan.uses.iter().filter(|it| it.escapes);
+        used.stored_slots.extend(escaping.map(|it| it.slot));
+        if let Some(slot) = tables
+            && plan.hidden.contains(&Hidden::Pointer(slot))
+        {
+            used.stored_slots.push(slot);
+        }
+        Some(used)
     }
 }

@@ -7,9 +7,10 @@ use crate::syntax::{ExprId, ExprKind, Family, StatementKind, Table};
 
 pub fn find(input: Input<'_>, slots: Slots<'_>, signatures: &Signatures) -> Table<Family, bool> {
     let module = input.module;
-    let reaches_barrier = match input.environment.device.miscompiles_called_barriers {
-        true => reaches_barrier(module, &input.facts.graph),
-        false => module.families.blank(),
+    let reaches_barrier = if input.environment.device.miscompiles_called_barriers {
+        reaches_barrier(module, &input.facts.graph)
+    } else {
+        module.families.blank()
     };
     let repeats_query = around_repeated_queries(input);
 
@@ -38,7 +39,8 @@ fn around_repeated_queries(input: Input<'_>) -> Table<Family, bool> {
         "get_num_groups",
         "get_work_dim",
     ];
-    let (module, graph) = (input.module, &input.facts.graph);
+    let module = input.module;
+    let graph = &input.facts.graph;
     let mut has_query: Table<Family, bool> = module.families.blank();
     if !input.environment.device.splits_loops {
         return has_query;
@@ -65,6 +67,7 @@ fn around_repeated_queries(input: Input<'_>) -> Table<Family, bool> {
                 has_loop[family] || loops.clone().any(|it| it.span.contains(module[call].span));
         }
     }
-    let (above, below) = (graph.above(&has_loop), graph.below(&has_loop));
+    let above = graph.above(&has_loop);
+    let below = graph.below(&has_loop);
     has_query.map(|id, &has_query| has_query && (above[id] || below[id]))
 }

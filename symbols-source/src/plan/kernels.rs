@@ -20,13 +20,12 @@ pub fn parameters(
     kernel: Id<Function>,
 ) -> Vec<Parameter> {
     let parameter = |&id: &Id<Declarator>| {
-        let (declarator, types) = (&module.declarators[id], &module.types);
+        let types = &module.types;
+        let declarator = &module.declarators[id];
         let start = module.declarations[declarator.declaration].specifiers.start;
-        let (name, mut ty) = (
-            declarator.name.map(|at| module.text.spelling(at)),
-            exporter.qualified(declarator.ty),
-        );
-        // Its elements are only there to align it.
+        let name = declarator.name.map(|at| module.text.spelling(at));
+        let mut ty = exporter.qualified(declarator.ty);
+        // The elements of dynamic shared memory are only there to align it.
         if let (Some(DYNAMIC_SHARED), Type::Pointer(target, _)) = (name, &mut ty.ty) {
             std::sync::Arc::make_mut(target).ty = Type::Void;
         }
@@ -46,19 +45,18 @@ pub fn parameters(
     module.parameters(kernel).iter().map(parameter).collect()
 }
 
+/// The name of the struct that a parameter is or points to, as its declaration writes it.
 fn struct_name<'a>(module: &'a Module, declarator: &Declarator) -> Option<&'a str> {
     let types = &module.types;
     match types.kind(types.innermost(types.target(declarator.ty).unwrap_or(declarator.ty))) {
         TypeKind::Record(record) if !types.records[record].is_union => {
-            let (record, says_tag) = (
-                &types.records[record],
-                module.declarations[declarator.declaration].says_tag,
-            );
-            record
-                .typedef_name
-                .filter(|_| !says_tag)
-                .or(record.name())
-                .map(|name| module.spelling(name))
+            let record = &types.records[record];
+            let says_tag = module.declarations[declarator.declaration].says_tag;
+            let name = match record.typedef_name {
+                Some(name) if !says_tag => name,
+                _ => record.name()?,
+            };
+            Some(module.spelling(name))
         }
         TypeKind::Opaque(name) => {
             Some(module.spelling(name)).filter(|&name| crate::builtins::reserved(name).is_none())
@@ -82,93 +80,106 @@ pub fn short_name(input: Input<'_>, family: Id<Family>) -> Option<String> {
     })
 }
 
-pub fn sum_up(
-    input @ Input {
-        module,
-        facts,
-        environment,
-        options,
-    }: Input<'_>,
-    slots: Slots<'_>,
-    references: &[Reference<'_>],
-    reaches: &[Reach],
-    signatures: &Signatures,
-    lifting: &Lifting,
-    thread_local_bytes: usize,
-) -> Vec<KernelPlan> {
-    let suffixes = Suffixes::new(module);
-    let stack = StackUse::new(module, &facts.spaces, &facts.graph);
-    let (mut exporter, is_unoptimized) = (
-        Exporter::new(module, &environment.structs.structs),
-        options.has(Options::NO_OPTIMIZE),
-    );
-    let plan = |Reach {
-                    kernel,
-                    references: reached,
-                }: &Reach| {
+/// The parts of the plan from which kernels are summed up.
+pub struct Summary<'a> {
+    pub input: Input<'a>,
+    pub slots: Slots<'a>,
+    pub references: &'a [Reference<'a>],
+    pub signatures: &'a Signatures,
+    pub lifting: &'a Lifting,
+    pub thread_local_bytes: usize,
+}
+
+impl Summary<'_> {
+    /// Later steps fill in what the plans say of faults, stored pointers and freezing.
+    pub fn of_kernels(&self, reaches: &[Reach]) -> Vec<KernelPlan> {
+        let Input {
+            module,
+            facts,
+            environment,
+            ..
+        } = self.input;
+        let suffixes = Suffixes::new(module);
+        let stack = StackUse::new(module, &facts.spaces, &facts.graph);
+        let mut exporter = Exporter::new(module, &environment.structs.structs);
+        let mut plans = Vec::new();
+        for reach in reaches {
+            let kernel = reach.kernel;
+            let family = module.functions[kernel].family;
+            let name = module.family_name(family);
+            let needs = &self.signatures.needs[family];
+            let mut private_bytes = stack.kernel_bytes(kernel, &reach.families);
+            if needs.contains(&Hidden::ThreadLocals) {
+                private_bytes = private_bytes.saturating_add(self.thread_local_bytes);
+            }
+            plans.push(KernelPlan {
+                name: name.to_owned(),
+                driver_name: short_name(self.input, family).unwrap_or_else(|| name.to_owned()),
+                parameters: self.parameters(&mut exporter, &suffixes, kernel),
+                hidden: trailing(&module.families[family], needs).collect(),
+                uses: self.uses(reach),
+                private_bytes,
+                is_cuda: module.is_cuda(kernel),
+                bounds: LaunchBounds::default(),
+                pointers: None,
+                fault_legend: None,
+                frozen: Vec::new(),
+                worth_freezing: Vec::new(),
+                unfrozen: Vec::new(),
+            });
+        }
+        plans
+    }
+
+    /// A kernel's parameters, with what the plan has found out about them.
+    fn parameters(
+        &self,
+        exporter: &mut Exporter<'_>,
+        suffixes: &Suffixes,
+        kernel: Id<Function>,
+    ) -> Vec<Parameter> {
+        let Input { module, facts, .. } = self.input;
+        let mut parameters = parameters(module, exporter, kernel);
+        for (parameter, id) in parameters.iter_mut().zip(module.parameters(kernel)) {
+            parameter.is_constant_memory &= !self.lifting.moves;
+            parameter.image_suffixes = suffixes.of(*id);
+            parameter.takes_pointers =
+                self.lifting.has_regions && !facts.spaces.memory.unstorable.contains(id);
+        }
+        parameters
+    }
+
+    /// Merges a kernel's references into one use for each slot and each way of passing it.
+    fn uses(&self, reach: &Reach) -> Vec<SlotUse> {
+        let is_unoptimized = self.input.options.has(Options::NO_OPTIMIZE);
         let mut uses = BTreeMap::new();
-        for reference in reached.iter().map(|&index| &references[index]) {
-            let &Reference {
+        for &index in &reach.references {
+            let reference = &self.references[index];
+            let Reference {
                 slot: Some(slot),
                 reason,
                 effect,
-                is_divergent,
-                form,
                 ..
-            } = reference
+            } = *reference
             else {
                 continue;
             };
-            let is_interleaved = form == Form::Interleaved;
-            let blank = SlotUse {
+            let used = uses.entry((slot, reason.passing())).or_insert(SlotUse {
                 slot,
                 reason,
                 is_written: false,
                 escapes: false,
-                is_divergent,
-                may_write: false,
-                is_interleaved,
-            };
-            let used = uses.entry((slot, reason.passing())).or_insert(blank);
+                is_divergent: false,
+                may_write: is_unoptimized,
+                is_interleaved: false,
+            });
             used.reason = used.reason.max(reason);
             used.is_written |= effect == Effect::Write;
             used.escapes |= effect == Effect::Escape;
-            used.is_divergent |= is_divergent;
-            used.is_interleaved |= is_interleaved;
-            used.may_write |=
-                (effect != Effect::Read && !slots[slot].is_constant) || is_unoptimized;
+            used.is_divergent |= reference.is_divergent;
+            used.is_interleaved |= reference.form == Form::Interleaved;
+            used.may_write |= effect != Effect::Read && !self.slots[slot].is_constant;
         }
-        let family = module.functions[*kernel].family;
-        let mut parameters = parameters(module, &mut exporter, *kernel);
-        for (parameter, id) in parameters.iter_mut().zip(module.parameters(*kernel)) {
-            parameter.is_constant_memory &= !lifting.moves;
-            parameter.image_suffixes = suffixes.of(*id);
-            parameter.takes_pointers =
-                lifting.has_regions && !facts.spaces.memory.unstorable.contains(id);
-        }
-        let name = module.family_name(family).to_owned();
-        let has_thread_locals = signatures.needs[family].contains(&Hidden::ThreadLocals);
-        let own_bytes = if has_thread_locals {
-            thread_local_bytes
-        } else {
-            0
-        };
-        let stack_bytes = stack.kernel_bytes(module, &facts.graph, *kernel);
-        KernelPlan {
-            driver_name: short_name(input, family).unwrap_or_else(|| name.clone()),
-            private_bytes: stack_bytes.saturating_add(own_bytes),
-            is_cuda: module.is_cuda(*kernel),
-            bounds: LaunchBounds::default(),
-            pointers: None,
-            fault_legend: None,
-            frozen: Vec::new(),
-            worth_freezing: Vec::new(),
-            unfrozen: Vec::new(),
-            name,
-            parameters,
-            hidden: trailing(&module.families[family], &signatures.needs[family]).collect(),
-            uses: uses.into_values().collect(),
-        }
-    };
-    reaches.iter().map(plan).collect()
+        uses.into_values().collect()
+    }
 }

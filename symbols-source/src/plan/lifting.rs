@@ -1,15 +1,18 @@
 //! Chooses which static variables are taken from the driver, and whether the `constant` address space moves.
+//!
+//! Each variable first gets the fate that it needs by itself. A lifted table is in `global` memory, so if a `constant`
+//! pointer could lead to one, all such pointers must become `global const`. That in turn lifts every other table that a
+//! pointer can lead to.
 
 use super::Input;
 use super::printing::is_printed;
-use crate::analysis::{Access, Effect, Object, Storing};
-use crate::check::{Constant, evaluate};
+use super::risks::{has_risky_hidden_table, is_risky};
+use crate::analysis::{Effect, Object, Storing, parent_kind};
 use crate::interface::catalog::CACHE_LINE_BYTES;
 use crate::layout::Space;
 use crate::settings::options::{Host, Options};
 use crate::syntax::{
-    Address, Class, ExprId, ExprKind, Id, Length, Module, Table, Target, TypeId, TypeKind, Value,
-    Variable,
+    Class, ExprId, ExprKind, Id, Length, Module, Table, TypeKind, Value, Variable,
 };
 use crate::text::diagnostic::{Fault, nearest};
 
@@ -22,9 +25,7 @@ const SMALL_BYTES: usize = 256;
 /// Every buffer starts on a multiple of this, so nothing in one can be sure of more.
 pub const MOST_ALIGN_BYTES: usize = CACHE_LINE_BYTES;
 
-/// SPIR-V has no longer constant, and a driver that goes through it ends the process.
-const MOST_ELEMENTS: usize = 65_532;
-
+/// What becomes of a variable.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Fate {
     /// The driver keeps it.
@@ -32,6 +33,7 @@ pub enum Fate {
     Kept,
     /// It is a number that needs no storage, and each use becomes its value.
     Folded,
+    /// It becomes a symbol of the program.
     Symbol,
     /// It goes into the buffer of tables.
     Lifted,
@@ -41,7 +43,7 @@ pub struct Lifting {
     pub fates: Table<Variable, Fate>,
     /// Whether the `constant` address space becomes `global const`.
     pub moves: bool,
-    /// Whether it moves only for speed.
+    /// Whether that space moves only for speed.
     pub is_by_choice: bool,
     /// Whether pointers in memory are all in the stored form, and can lead to any region.
     pub has_regions: bool,
@@ -70,153 +72,40 @@ pub fn choose_lifting(input: Input<'_>, is_free: bool) -> Result<Lifting, Vec<Fa
     let Input {
         module,
         facts,
-        environment,
         options,
+        ..
     } = input;
-    let (types, device, may_lift) = (
-        &module.types,
-        environment.device,
-        !options.has(Options::KEEP_CONSTANTS),
-    );
-    let memory = &facts.spaces.memory;
-    // Under the layer, the pointers in an application's buffers are its own, such as those of shared virtual memory.
-    let stores_in_buffers = is_free && options.host == Host::Runtime;
-    let has_regions = memory.storing == Storing::Yes
-        || (stores_in_buffers && memory.storing == Storing::InBuffers);
-    let (mut escapes, mut is_addressed) = (
-        module.variables.blank::<bool>(),
-        module.variables.blank::<bool>(),
-    );
-    // rusticl dies on the use of an array whose length comes later.
-    let mut is_used_early = module.variables.blank::<bool>();
-    for used in &facts.uses {
-        let Object::Variable(id) = used.object else {
-            continue;
-        };
-        is_used_early[id] |= matches!(
-            types.kind(module[used.name].ty),
-            TypeKind::Array(_, Length::Missing)
-        );
-        escapes[id] |= used.access.effect == Effect::Escape && !is_printed(module, used.name);
-        // Even in `sizeof`, an argument must be in its parameter's address space.
-        escapes[id] |= module[used.name].context.is_unevaluated && is_in_call(module, used.name);
-        is_addressed[id] |= module[used.access.whole]
-            .parent
-            .is_some_and(|it| matches!(module[it].kind, ExprKind::AddressOf(_)));
-    }
-    let mut fates = module.variables.map(|id, variable| {
-        let is_number = literal_value(module, id).is_some() && !is_addressed[id];
-        match variable.class {
-            _ if !variable.is_defined => Fate::Kept,
-            Class::Constant if is_number && types.qualifiers(variable.ty).space.is_none() => {
-                Fate::Folded
-            }
-            Class::Table {
-                is_in_portable_scope: false,
-            } if is_number => Fate::Folded,
-            _ if memory.read_only.contains(&id) || memory.pointing_out.contains(&id) => {
-                Fate::Lifted
-            }
-            Class::Mutable | Class::Constant => Fate::Symbol,
-            Class::Table { .. } if may_lift && (is_used_early[id] || is_risky(input, variable)) => {
-                Fate::Lifted
-            }
-            _ => Fate::Kept,
-        }
-    });
-    let faults: Vec<_> = module
-        .variables
-        .iter()
-        .filter_map(|(id, _)| mistake(input, id))
-        .collect();
+    let variables = module.variables.iter();
+    let faults: Vec<_> = variables.filter_map(|(id, _)| mistake(input, id)).collect();
     if !faults.is_empty() {
         return Err(faults);
     }
-
-    let tables = || {
-        module
-            .variables
-            .iter()
-            .filter(|(_, variable)| variable.class.is_table() && variable.is_defined)
+    let has_regions = match facts.spaces.memory.storing {
+        Storing::No => false,
+        // Under the layer, the pointers in an application's buffers are its own, such as those of shared virtual memory.
+        Storing::InBuffers => is_free && options.host == Host::Runtime,
+        Storing::Yes => true,
     };
-    let size_bytes = tables()
-        .filter_map(|(_, table)| types.size_bytes(table.ty))
-        .fold(0, usize::saturating_add);
-    let is_needed = size_bytes > device.most_constant_bytes
-        || facts.spaces.found.mixed.is_some()
-        || (facts.spaces.found.has_mismatch && tables().next().is_some())
-        || tables().any(|(id, table)| {
-            fates[id] == Fate::Lifted && (escapes[id] || types.holds_pointer(table.ty))
-        })
-        || (has_regions && memory.stores_constant)
-        || memory
-            .read_only
-            .iter()
-            .any(|&id| types.holds_pointer(module.variables[id].ty))
-        || has_risky_pointers(input);
-    let is_by_choice = may_lift
-        && is_free
-        && !is_needed
-        && size_bytes > LARGE_TABLES_BYTES
-        && !options.has(Options::GLOBAL_CONSTANTS);
-    let moves = options.has(Options::GLOBAL_CONSTANTS) || (may_lift && is_needed) || is_by_choice;
-    if let Some(mixed) = facts.spaces.found.mixed.as_ref().filter(|_| !moves) {
+    let may_lift = !options.has(Options::KEEP_CONSTANTS);
+    let usage = usage(input);
+    let mut fates = module.variables.map(|id, _| own_fate(input, id, usage[id]));
+
+    let must_move = options.has(Options::GLOBAL_CONSTANTS)
+        || (may_lift && needs_move(input, &fates, &usage, has_regions));
+    let is_by_choice =
+        !must_move && may_lift && is_free && tables_bytes(module) > LARGE_TABLES_BYTES;
+    let moves = must_move || is_by_choice;
+    if !moves && let Some(mixed) = &facts.spaces.found.mixed {
         return Err(vec![mixed.clone()]);
     }
-    if has_regions
-        && (types.pointer_size_bytes != size_of::<u64>() || (memory.stores_constant && !moves))
-    {
-        let message = match types.pointer_size_bytes {
-            8 => format!(
-                "a symbol or a buffer cannot hold a `constant` pointer with `{}`",
-                Options::KEEP_CONSTANTS
-            ),
-            bytes => format!(
-                "a symbol or a buffer cannot hold a pointer on this device, whose addresses have {} bits",
-                8 * bytes
-            ),
-        };
-        let holder = module
-            .declarators
-            .iter()
-            .find(|(_, it)| it.name.is_some() && types.holds_pointer(it.ty));
-        return Err(vec![
-            module
-                .text
-                .fault(holder.map_or(0, |(id, _)| module.name_token(id)), message),
-        ]);
+    if has_regions && let Some(fault) = cannot_store_pointers(input, moves) {
+        return Err(vec![fault]);
     }
-    let mut room_bytes = device.most_constant_bytes / 4;
-    for (id, table) in tables().filter(|_| moves) {
-        let size_bytes = types.size_bytes(table.ty).unwrap_or(0);
-        let can_stay = size_bytes <= SMALL_BYTES.min(room_bytes)
-            && !escapes[id]
-            && !types.holds_pointer(table.ty);
-        match fates[id] {
-            Fate::Kept if can_stay => room_bytes -= size_bytes,
-            Fate::Kept
-                if !escapes[id] && !types.holds_pointer(table.ty) && !can_place(module, table) => {}
-            Fate::Kept => fates[id] = Fate::Lifted,
-            _ => {}
-        }
+    if moves {
+        lift_with_space(input, &usage, &mut fates);
     }
-    // The driver cannot work out an initialiser that names what has been taken from it.
-    for (id, table) in tables().filter(|_| may_lift) {
-        let names_taken = |inner: ExprId| match module[inner].kind {
-            ExprKind::Variable(other, _) if !module[inner].context.is_unevaluated => {
-                fates[other] == Fate::Lifted
-                    && (literal_value(module, other).is_none() || is_addressed[other])
-            }
-            _ => false,
-        };
-        if fates[id] == Fate::Kept
-            && !escapes[id]
-            && table
-                .initializer
-                .is_some_and(|it| it.expressions.ids().any(names_taken))
-        {
-            fates[id] = Fate::Lifted;
-        }
+    if may_lift {
+        lift_dependents(module, &usage, &mut fates);
     }
     Ok(Lifting {
         fates,
@@ -224,6 +113,162 @@ pub fn choose_lifting(input: Input<'_>, is_free: bool) -> Result<Lifting, Vec<Fa
         is_by_choice,
         has_regions,
     })
+}
+
+/// What all the uses of a static variable come to.
+#[derive(Clone, Copy, Default)]
+struct Usage {
+    /// Whether a pointer to it is made, whose address space matters.
+    escapes: bool,
+    /// Whether it is the operand of `&`.
+    is_addressed: bool,
+    /// Whether it is an array that is used before its length is known, of which rusticl dies.
+    is_used_early: bool,
+}
+
+fn usage(Input { module, facts, .. }: Input<'_>) -> Table<Variable, Usage> {
+    let mut all: Table<Variable, Usage> = module.variables.blank();
+    for used in &facts.uses {
+        let Object::Variable(id) = used.object else {
+            continue;
+        };
+        let usage = &mut all[id];
+        let kind = module.types.kind(module[used.name].ty);
+        usage.is_used_early |= matches!(kind, TypeKind::Array(_, Length::Missing));
+        usage.escapes |= used.access.effect == Effect::Escape && !is_printed(module, used.name);
+        // Even in `sizeof`, an argument must be in its parameter's address space.
+        usage.escapes |= is_in_unevaluated_call(module, used.name);
+        let above = parent_kind(module, used.access.whole);
+        usage.is_addressed |= matches!(above, Some(ExprKind::AddressOf(_)));
+    }
+    all
+}
+
+/// The fate that a variable has whether or not the address space moves.
+fn own_fate(input: Input<'_>, id: Id<Variable>, usage: Usage) -> Fate {
+    let module = input.module;
+    let memory = &input.facts.spaces.memory;
+    let variable = &module.variables[id];
+    let may_lift = || !input.options.has(Options::KEEP_CONSTANTS);
+    let is_number = literal_value(module, id).is_some() && !usage.is_addressed;
+    let has_space = module.types.qualifiers(variable.ty).space.is_some();
+    match variable.class {
+        _ if !variable.is_defined => Fate::Kept,
+        Class::Constant if is_number && !has_space => Fate::Folded,
+        Class::Table {
+            is_in_portable_scope,
+        } if is_number && !is_in_portable_scope => Fate::Folded,
+        _ if memory.read_only.contains(&id) || memory.pointing_out.contains(&id) => Fate::Lifted,
+        Class::Mutable | Class::Constant => Fate::Symbol,
+        Class::Table { .. } if may_lift() && (usage.is_used_early || is_risky(input, variable)) => {
+            Fate::Lifted
+        }
+        _ => Fate::Kept,
+    }
+}
+
+/// The tables that the source defines.
+fn tables(module: &Module) -> impl Iterator<Item = (Id<Variable>, &Variable)> {
+    let variables = module.variables.iter();
+    variables.filter(|(_, variable)| variable.class.is_table() && variable.is_defined)
+}
+
+fn tables_bytes(module: &Module) -> usize {
+    tables(module)
+        .filter_map(|(_, table)| module.types.size_bytes(table.ty))
+        .fold(0, usize::saturating_add)
+}
+
+/// Whether the program only works if the `constant` address space moves.
+fn needs_move(
+    input: Input<'_>,
+    fates: &Table<Variable, Fate>,
+    usage: &Table<Variable, Usage>,
+    has_regions: bool,
+) -> bool {
+    let module = input.module;
+    let spaces = &input.facts.spaces;
+    let holds_pointer = |id: Id<Variable>| module.types.holds_pointer(module.variables[id].ty);
+    let is_too_large = tables_bytes(module) > input.environment.device.most_constant_bytes;
+    let mixes_spaces = spaces.found.mixed.is_some()
+        || (spaces.found.has_mismatch && tables(module).next().is_some());
+    let points_into_lifted = tables(module)
+        .any(|(id, _)| fates[id] == Fate::Lifted && (usage[id].escapes || holds_pointer(id)));
+    let stores_pointers = (has_regions && spaces.memory.stores_constant)
+        || spaces.memory.read_only.iter().any(|&id| holds_pointer(id));
+    is_too_large
+        || mixes_spaces
+        || points_into_lifted
+        || stores_pointers
+        || has_risky_hidden_table(input)
+}
+
+/// The error for a program with stored pointers, if this device or these options rule them out.
+fn cannot_store_pointers(Input { module, facts, .. }: Input<'_>, moves: bool) -> Option<Fault> {
+    let types = &module.types;
+    let message = if types.pointer_size_bytes != size_of::<u64>() {
+        format!(
+            "a symbol or a buffer cannot hold a pointer on this device, whose addresses have {} bits",
+            8 * types.pointer_size_bytes
+        )
+    } else if facts.spaces.memory.stores_constant && !moves {
+        format!(
+            "a symbol or a buffer cannot hold a `constant` pointer with `{}`",
+            Options::KEEP_CONSTANTS
+        )
+    } else {
+        return None;
+    };
+    let mut declarators = module.declarators.iter();
+    let holder = declarators.find(|(_, it)| it.name.is_some() && types.holds_pointer(it.ty));
+    let at = holder.map_or(0, |(id, _)| module.name_token(id));
+    Some(module.text.fault(at, message))
+}
+
+/// Lifts the tables once the address space moves. Only one that has nothing to do with pointers can stay.
+fn lift_with_space(
+    input: Input<'_>,
+    usage: &Table<Variable, Usage>,
+    fates: &mut Table<Variable, Fate>,
+) {
+    let module = input.module;
+    let mut room_bytes = input.environment.device.most_constant_bytes / 4;
+    for (id, table) in tables(module) {
+        if fates[id] != Fate::Kept {
+            continue;
+        }
+        let size_bytes = module.types.size_bytes(table.ty).unwrap_or(0);
+        let can_stay = !usage[id].escapes && !module.types.holds_pointer(table.ty);
+        if can_stay && size_bytes <= SMALL_BYTES.min(room_bytes) {
+            room_bytes -= size_bytes;
+        } else if !can_stay || can_place(module, table) {
+            fates[id] = Fate::Lifted;
+        }
+    }
+}
+
+/// Lifts each table whose initialiser names a lifted one, since the driver could not work that initialiser out.
+fn lift_dependents(
+    module: &Module,
+    usage: &Table<Variable, Usage>,
+    fates: &mut Table<Variable, Fate>,
+) {
+    for (id, table) in tables(module) {
+        let names_lifted = |inner: ExprId| match module[inner].kind {
+            ExprKind::Variable(other, _) if !module[inner].context.is_unevaluated => {
+                fates[other] == Fate::Lifted
+                    && (literal_value(module, other).is_none() || usage[other].is_addressed)
+            }
+            _ => false,
+        };
+        if fates[id] == Fate::Kept
+            && !usage[id].escapes
+            && let Some(initializer) = table.initializer
+            && initializer.expressions.ids().any(names_lifted)
+        {
+            fates[id] = Fate::Lifted;
+        }
+    }
 }
 
 /// Whether the host can give the variable its bytes.
@@ -235,127 +280,27 @@ fn can_place(module: &Module, variable: &Variable) -> bool {
     align_bytes.is_some_and(|align_bytes| align_bytes <= MOST_ALIGN_BYTES)
 }
 
-fn is_in_call(module: &Module, id: ExprId) -> bool {
+fn is_in_unevaluated_call(module: &Module, id: ExprId) -> bool {
     let outward = std::iter::successors(Some(id), |&id| module[id].parent);
     outward
         .take_while(|&id| module[id].context.is_unevaluated)
         .any(|id| matches!(module[id].kind, ExprKind::Call { .. }))
 }
 
-/// Whether some driver refuses the table or dies of it, or this one may.
-fn is_risky(
-    Input {
-        module,
-        environment,
-        ..
-    }: Input<'_>,
-    table: &Variable,
-) -> bool {
-    let Some(initializer) = table.initializer.filter(|_| {
-        table.class
-            == Class::Table {
-                is_in_portable_scope: true,
-            }
-    }) else {
-        return true;
-    };
-    let is_pointed_into = |id| {
-        matches!(module[id].kind, ExprKind::CompoundLiteral(..))
-            && Access::of(module, id).effect == Effect::Escape
-    };
-    let is_triple = matches!(
-        module.types.kind(module.types.innermost(table.ty)),
-        TypeKind::Vector(_, 3)
-    );
-    has_long_array(module, table.ty)
-        || (is_triple && environment.device.misreads_constant_triples)
-        || (module.types.holds_pointer(table.ty)
-            && (!environment.device.initializes_pointers
-                || initializer.expressions.ids().any(is_pointed_into)))
-}
-
-fn has_long_array(module: &Module, ty: TypeId) -> bool {
-    let types = &module.types;
-    types
-        .size_bytes(ty)
-        .is_some_and(|size_bytes| size_bytes > MOST_ELEMENTS)
-        && match types.kind(ty) {
-            TypeKind::Array(element, Length::Known(length)) => {
-                length > MOST_ELEMENTS || has_long_array(module, element)
-            }
-            // Its members need not be searched: nothing is lost by lifting one so large.
-            _ => true,
-        }
-}
-
-/// A compiler makes a hidden table of a local array or struct whose initialiser is constant, and of a string.
-fn has_risky_pointers(
-    Input {
-        module,
-        facts,
-        environment,
-        ..
-    }: Input<'_>,
-) -> bool {
-    let is_address = |value| match evaluate(module, value) {
-        Some(Constant::Address(Address {
-            target: Target::Variable(id),
-            ..
-        })) => module.variables[id].class.is_table(),
-        Some(Constant::Address(Address { target, .. })) => matches!(target, Target::Text(_)),
-        _ => false,
-    };
-    facts
-        .spaces
-        .found
-        .texts
-        .iter()
-        .any(|&text| has_long_array(module, module[text].ty))
-        || (!environment.device.initializes_pointers
-            && facts.spaces.found.placed.iter().any(|placed| {
-                module[placed.value].context.function.is_some() && is_address(placed.value)
-            }))
-}
-
-fn mistake(
-    Input {
-        module,
-        environment,
-        options,
-        ..
-    }: Input<'_>,
-    id: Id<Variable>,
-) -> Option<Fault> {
-    let variable = Some(&module.variables[id]).filter(|variable| variable.class.is_static())?;
-    let (name, most_bytes) = (
-        module.variable_name(id),
-        environment.device.most_allocation_bytes,
-    );
+/// The error for a static variable that nothing defines, or that is too large.
+fn mistake(input: Input<'_>, id: Id<Variable>) -> Option<Fault> {
+    let module = input.module;
+    let variable = &module.variables[id];
+    if !variable.class.is_static() {
+        return None;
+    }
+    let name = module.variable_name(id);
+    let most_bytes = input.environment.device.most_allocation_bytes;
     let message = match module.types.size_bytes(variable.ty) {
-        _ if !variable.is_defined
-            && !variable.class.is_table()
-            && options.host != Host::Runtime =>
-        {
-            format!("`{name}` is declared `extern`, but no source of the program defines it")
-        }
-        // It is probably meant for a Rust symbol.
-        _ if !variable.is_defined && !variable.class.is_table() => {
-            let known = environment
-                .symbols
-                .iter()
-                .map(|&index| environment.catalog.symbols[index].name.as_str());
-            let hint = nearest(name, known)
-                .map(|nearest| format!("; did you mean `{nearest}`?"))
-                .unwrap_or_default();
-            format!(
-                "`{name}` is declared `extern`, but neither the source nor Rust defines it{hint}"
-            )
-        }
-        Some(size_bytes) if size_bytes > most_bytes && variable.is_defined => {
-            format!(
-                "`{name}` has {size_bytes} bytes, and does not fit the {most_bytes} that the device allows in one allocation"
-            )
-        }
+        _ if !variable.is_defined && !variable.class.is_table() => undefined(input, name),
+        Some(size_bytes) if size_bytes > most_bytes && variable.is_defined => format!(
+            "`{name}` has {size_bytes} bytes, and does not fit the {most_bytes} that the device allows in one allocation"
+        ),
         _ => return None,
     };
     Some(
@@ -363,4 +308,27 @@ fn mistake(
             .text
             .fault(module.name_token(variable.declarator), message),
     )
+}
+
+fn undefined(
+    Input {
+        environment,
+        options,
+        ..
+    }: Input<'_>,
+    name: &str,
+) -> String {
+    if options.host != Host::Runtime {
+        return format!("`{name}` is declared `extern`, but no source of the program defines it");
+    }
+    // The declaration is probably meant for a Rust symbol.
+    let symbols = &environment.catalog.symbols;
+    let known = environment
+        .symbols
+        .iter()
+        .map(|&index| symbols[index].name.as_str());
+    let hint = nearest(name, known)
+        .map(|nearest| format!("; did you mean `{nearest}`?"))
+        .unwrap_or_default();
+    format!("`{name}` is declared `extern`, but neither the source nor Rust defines it{hint}")
 }

@@ -18,7 +18,7 @@ use crate::text::diagnostic::Fault;
 
 /// Whether each function is exported.
 pub fn exported(input: Input<'_>, signatures: &Signatures) -> Table<Family, bool> {
-    let (module, graph) = (input.module, &input.facts.graph);
+    let module = input.module;
     if !input.environment.device.shares_local_variables {
         return module.families.blank();
     }
@@ -26,7 +26,7 @@ pub fn exported(input: Input<'_>, signatures: &Signatures) -> Table<Family, bool
     for (family, _) in local_variables(module) {
         has_variable[family] = true;
     }
-    let is_reached = graph.below(&has_variable);
+    let is_reached = input.facts.graph.below(&has_variable);
     module.families.map(|id, family| {
         let takes_address = |&function: &Id<Function>| {
             let mut parameters = module.parameters(function).iter();
@@ -74,7 +74,8 @@ fn may_hold_local_address(
     function: Id<Function>,
     parameter: Id<Declarator>,
 ) -> bool {
-    let (types, spaces) = (&input.module.types, &input.facts.spaces);
+    let types = &input.module.types;
+    let spaces = &input.facts.spaces;
     let ty = input.module.declarators[parameter].ty;
     let Some(target) = types.target(ty) else {
         return has_room_for_address(types, ty);
@@ -86,7 +87,7 @@ fn may_hold_local_address(
             let inferred = spaces.of_declarator(Some(specialisation), parameter);
             match types.qualifiers(target).space.or(inferred.first().copied()) {
                 Some(Space::Global | Space::Constant) => false,
-                // The optimiser can pass what it points to in its place.
+                // The optimiser can pass the pointee in the place of such a pointer.
                 Some(Space::Private) => has_room_for_address(types, target),
                 _ => true,
             }

@@ -7,10 +7,10 @@
 mod aliasing;
 mod bounds;
 mod budget;
-mod bytes;
 mod faults;
 mod following;
 mod freezing;
+mod granting;
 mod guards;
 mod initial;
 mod inlining;
@@ -23,6 +23,7 @@ mod placement;
 mod pointers;
 mod printing;
 mod references;
+mod risks;
 mod signatures;
 mod stack;
 mod stopping;
@@ -54,6 +55,8 @@ pub use self::threads::ThreadLocals;
 pub use self::warnings::shared_statics;
 
 use self::following::Following;
+use self::kernels::Summary;
+use self::passing::Reach;
 use crate::analysis::{Facts, varying};
 use crate::check::Environment;
 use crate::interface::catalog::Slot;
@@ -105,9 +108,10 @@ impl std::ops::Index<usize> for Slots<'_> {
     type Output = Slot;
 
     fn index(&self, slot: usize) -> &Slot {
-        self.rust
-            .get(slot)
-            .unwrap_or_else(|| &self.own[slot - self.rust.len()].slot)
+        match slot.checked_sub(self.rust.len()) {
+            Some(own) => &self.own[own].slot,
+            None => &self.rust[slot],
+        }
     }
 }
 
@@ -120,7 +124,7 @@ fn checked(faults: &mut Vec<Fault>) -> Result<(), Vec<Fault>> {
     }
 }
 
-/// `progress` hears how much of the tables has been evaluated.
+/// Runs the steps of the plan in turn. `progress` hears how much of the tables has been evaluated.
 pub fn plan<'a>(
     input: Input<'a>,
     sources: &Sources,
@@ -139,8 +143,9 @@ pub fn plan<'a>(
     let printing = printing::find(input, &lifting, &mut faults);
     checked(&mut faults)?;
 
-    let mut readers = signatures::implied_needs(input, &lifting, &placement, &pointers, &printing);
-    let mut kernel_faults = faults::find(input, &mut readers, &mut faults);
+    // Each step adds the hidden parameters that it needs, apart from those of the references.
+    let mut needs = signatures::implied_needs(input, &lifting, &placement, &pointers, &printing);
+    let mut kernel_faults = faults::find(input, &mut needs, &mut faults);
     let context = bounds::Context {
         input,
         sources,
@@ -149,22 +154,19 @@ pub fn plan<'a>(
         references: &references,
         moves_constants: lifting.moves,
     };
-    let bounds = bounds::find(context, &mut kernel_faults, &mut readers);
-    let thread_locals = threads::place(input, &mut readers, &mut faults);
+    let bounds = bounds::find(context, &mut kernel_faults, &mut needs);
+    let thread_locals = threads::place(input, &mut needs, &mut faults);
+
     let following = Following::new(input, &lifting, &pointers);
     let varies = LazyCell::new(|| varying(input.module, input.environment.catalog));
     passing::find_divergence(input, slots, &mut references, &varies);
-    let reaches = passing::choose(
-        input,
-        slots,
-        &mut references,
-        &readers,
-        following.as_ref(),
-        &mut faults,
-    );
+    passing::choose_reasons(input, slots, &mut references, following.as_ref());
+    let reaches = passing::reaches(input, &references);
+    granting::grant_copies(input, slots, &mut references, &reaches, &needs, &mut faults);
     checked(&mut faults)?;
-    let mut signatures = Signatures::new(input, slots, &references, readers, &mut faults);
-    // Unlike the others, this one is not passed on from the callers.
+
+    let mut signatures = Signatures::new(input, slots, &references, needs, &mut faults);
+    // Unlike the other hidden parameters, this one is not passed on from the callers.
     for &family in &bounds.library_functions {
         signatures.needs[family].insert(Hidden::Caller);
     }
@@ -172,43 +174,28 @@ pub fn plan<'a>(
     linkage::refuse_called_kernels(input, &mut faults);
     checked(&mut faults)?;
     let is_inlined = inlining::find(input, slots, &signatures);
-    let mut kernels = kernels::sum_up(
+
+    let summary = Summary {
         input,
         slots,
-        &references,
+        references: &references,
+        signatures: &signatures,
+        lifting: &lifting,
+        thread_local_bytes: thread_locals.size_bytes,
+    };
+    let mut kernels = summary.of_kernels(&reaches);
+    add_faults(
+        input.module,
+        slots,
+        sources,
+        &kernel_faults,
+        &bounds,
         &reaches,
-        &signatures,
-        &lifting,
-        thread_locals.size_bytes,
+        &mut kernels,
     );
-    let sites = LazyCell::new(|| kernel_faults.sites_by_function(input.module, sources));
-    for (plan, reach) in kernels.iter_mut().zip(&reaches) {
-        if plan.hidden.contains(&Hidden::Fault) {
-            let reached = input
-                .facts
-                .graph
-                .reach(input.module.functions[reach.kernel].family);
-            plan.fault_legend = Some(Arc::new(Legend {
-                sites: reached
-                    .into_iter()
-                    .flat_map(|it| sites[it].clone())
-                    .collect(),
-                memories: bounds.names(input.module, slots, reach.kernel, plan),
-            }));
-        }
-        if plan.hidden.contains(&Hidden::Extents) {
-            plan.private_bytes = plan.private_bytes.saturating_add(bounds.private_bytes());
-        }
-    }
     if let Some(following) = &following {
         for (plan, reach) in kernels.iter_mut().zip(&reaches) {
-            let tables = placement
-                .tables
-                .filter(|&slot| plan.hidden.contains(&Hidden::Pointer(slot)));
-            plan.pointers = following.of_kernel(input, reach.kernel, &plan.uses, tables);
-            plan.pointers
-                .iter_mut()
-                .for_each(|used| used.may_write |= input.options.has(Options::NO_OPTIMIZE));
+            plan.pointers = following.of_kernel(input, reach.kernel, plan, placement.tables);
         }
     }
     let freezing = freezing::choose(
@@ -236,4 +223,29 @@ pub fn plan<'a>(
         kernels,
         freezing,
     })
+}
+
+/// Gives each kernel that can fault the legend of its reports, and counts the memory that its checks take.
+fn add_faults(
+    module: &Module,
+    slots: Slots<'_>,
+    sources: &Sources,
+    faults: &Faults,
+    bounds: &Bounds,
+    reaches: &[Reach],
+    kernels: &mut [KernelPlan],
+) {
+    let sites = LazyCell::new(|| faults.sites_by_function(module, sources));
+    for (plan, reach) in kernels.iter_mut().zip(reaches) {
+        if plan.hidden.contains(&Hidden::Fault) {
+            let reached = reach.families.iter();
+            plan.fault_legend = Some(Arc::new(Legend {
+                sites: reached.flat_map(|&it| sites[it].clone()).collect(),
+                memories: bounds.names(module, slots, reach.kernel, plan),
+            }));
+        }
+        if plan.hidden.contains(&Hidden::Extents) {
+            plan.private_bytes = plan.private_bytes.saturating_add(bounds.private_bytes());
+        }
+    }
 }

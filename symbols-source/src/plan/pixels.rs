@@ -4,9 +4,11 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
+use crate::analysis::parent_kind;
 use crate::syntax::{Declarator, ExprKind, Id, Module, TypeKind};
 
-const ASKS: &str = "get_image_channel_data_type";
+/// This function counts as a suffix of its own.
+const TYPE_QUERY: &str = "get_image_channel_data_type";
 
 /// For each parameter, what follows `read_image` or `write_image` in the calls that it reaches.
 pub struct Suffixes(FxHashMap<Id<Declarator>, BTreeSet<&'static str>>);
@@ -27,7 +29,7 @@ impl Suffixes {
                 callee,
                 arguments,
                 function,
-            }) = module[argument].parent.map(|call| module[call].kind)
+            }) = parent_kind(module, argument)
             else {
                 continue;
             };
@@ -48,29 +50,28 @@ impl Suffixes {
         let mut suffixes: FxHashMap<_, BTreeSet<_>> = FxHashMap::default();
         while let Some((image, suffix)) = found.pop() {
             if suffixes.entry(image).or_default().insert(suffix) {
-                found.extend(
-                    givers
-                        .get(&image)
-                        .into_iter()
-                        .flatten()
-                        .map(|&giver| (giver, suffix)),
-                );
+                for &giver in givers.get(&image).into_iter().flatten() {
+                    found.push((giver, suffix));
+                }
             }
         }
         Self(suffixes)
     }
 
-    /// With several, its kernel must choose among them as it runs. There are none if it asks for the image's type, since
-    /// it may then leave any image alone.
+    /// A kernel with several suffixes for a parameter must choose among them as it runs. One that asks for the image's
+    /// type has none, since it may then leave any image alone.
     pub fn of(&self, parameter: Id<Declarator>) -> Vec<&'static str> {
-        let suffixes = self.0.get(&parameter).filter(|all| !all.contains(ASKS));
+        let suffixes = self
+            .0
+            .get(&parameter)
+            .filter(|all| !all.contains(TYPE_QUERY));
         suffixes.into_iter().flatten().copied().collect()
     }
 }
 
 fn suffix(function: &str) -> Option<&'static str> {
-    if function == ASKS {
-        return Some(ASKS);
+    if function == TYPE_QUERY {
+        return Some(TYPE_QUERY);
     }
     match function
         .strip_prefix("read_image")

@@ -17,8 +17,9 @@ pub struct Printing {
     pub prints: FxHashMap<ExprId, Print>,
 }
 
+/// A call of `printf` that is made in pieces.
 pub struct Print {
-    /// The format is first.
+    /// The format is the first argument.
     pub arguments: Vec<ExprId>,
     pub pieces: Vec<Piece>,
 }
@@ -35,7 +36,7 @@ pub enum Piece {
     },
 }
 
-/// `None` if it is no call of the driver's `printf`.
+/// The arguments of `call`, if it is a call of the driver's `printf`.
 pub fn printf_arguments(module: &Module, call: ExprId) -> Option<&[ExprId]> {
     let ExprKind::Call {
         callee, arguments, ..
@@ -66,6 +67,7 @@ pub fn find(
     if module.text.names.find("printf").is_none() {
         return printing;
     }
+    // Such an argument is a string in the driver's own `constant` memory.
     let is_drivers = |id: ExprId| match module[module.inner(id)].kind {
         ExprKind::String | ExprKind::FunctionName(_) | ExprKind::Driver(_) => true,
         ExprKind::Variable(variable, _) => {
@@ -75,12 +77,8 @@ pub fn find(
         }
         _ => false,
     };
-    for (call, arguments) in module
-        .expressions
-        .iter()
-        .filter_map(|(id, _)| Some((id, printf_arguments(module, id)?)))
-    {
-        let Some(&format) = arguments.first() else {
+    for (call, _) in module.expressions.iter() {
+        let Some(arguments @ &[format, ..]) = printf_arguments(module, call) else {
             continue;
         };
         let is_lifted = matches!(module[module.inner(format)].kind, ExprKind::Variable(id, _) if lifting.fates[id] == Fate::Lifted);
@@ -88,16 +86,16 @@ pub fn find(
             .space
             .is_none_or(|space| space == Space::Constant);
         if !is_drivers(format) && is_constant && (lifting.moves || is_lifted) {
-            match environment.device.prints_any_string {
-                true => printing.formats.push(format),
-                false => faults.push(module.fault(
-                    format,
-                    "on this device, `printf` needs a string literal for its format once tables are lifted",
-                )),
+            if environment.device.prints_any_string {
+                printing.formats.push(format);
+            } else {
+                let message = "on this device, `printf` needs a string literal for its format once tables are lifted";
+                faults.push(module.fault(format, message));
             }
         } else if !environment.device.prints_any_string
-            && let Some(pieces) = text_bytes(module, format)
-                .and_then(|format| split(&format, |at| arguments.get(at).map(|&id| is_drivers(id))))
+            && let Some(text) = text_bytes(module, format)
+            && let is_literal = Vec::from_iter(arguments.iter().map(|&id| is_drivers(id)))
+            && let Some(pieces) = split(&text, &is_literal)
             && pieces
                 .iter()
                 .any(|piece| matches!(piece, Piece::Text { .. }))
@@ -115,56 +113,63 @@ pub fn find(
     printing
 }
 
-/// Splits a format at each `%s` that is not given a literal. `None` if it is malformed or lacks arguments.
-fn split(format: &[u8], is_literal: impl Fn(usize) -> Option<bool>) -> Option<Vec<Piece>> {
-    let (mut rest, mut next) = (format.split(|&byte| byte == 0).next()?, 1);
-    let (mut pieces, mut text, mut arguments) = (Vec::new(), Vec::new(), Vec::new());
+/// Splits a format at each `%s` that is not given a literal. `is_literal` has an entry for each argument of the call.
+///
+/// There are no pieces if the format is malformed or lacks arguments.
+fn split(format: &[u8], is_literal: &[bool]) -> Option<Vec<Piece>> {
+    let mut pieces = Vec::new();
+    // These two are the piece that is being gathered.
+    let mut text = Vec::new();
+    let mut arguments = Vec::new();
+    let mut rest = format.split(|&byte| byte == 0).next()?;
+    let mut next_argument = 1;
     while let Some(percent) = rest.iter().position(|&byte| byte == b'%') {
-        let length = 2 + rest[percent + 1..]
+        text.extend(&rest[..percent]);
+        rest = &rest[percent..];
+        let last = 1 + rest[1..]
             .iter()
             .position(|byte| b"%diouxXfFeEgGaAcsp".contains(byte))?;
-        let conversion = &rest[percent..percent + length];
-        text.extend(&rest[..percent]);
-        rest = &rest[percent + length..];
-        match conversion {
-            [.., b'%'] => text.extend(conversion),
-            [_, middle @ .., b's'] if !is_literal(next)? => {
-                let middle = std::str::from_utf8(middle).ok()?;
-                let numbers = middle.trim_start_matches(['-', '+', ' ', '#', '0']);
-                let number = |digits: &str| {
-                    if digits.is_empty() {
-                        Some(0)
-                    } else {
-                        digits.parse::<u16>().ok().map(usize::from)
-                    }
-                };
-                let (width, precision) = numbers
-                    .split_once('.')
-                    .map_or((numbers, None), |(width, precision)| {
-                        (width, Some(precision))
-                    });
-                let precision = precision.map_or(Some(None), |digits| number(digits).map(Some))?;
-                pieces.push(Piece::Format(
-                    std::mem::take(&mut text),
-                    std::mem::take(&mut arguments),
-                ));
-                pieces.push(Piece::Text {
-                    argument: next,
-                    width: number(width)?,
-                    precision,
-                    is_left_aligned: middle.contains('-'),
-                });
-            }
-            _ => {
-                is_literal(next)?;
-                text.extend(conversion);
-                arguments.push(next);
-            }
+        let conversion = &rest[..=last];
+        rest = &rest[last + 1..];
+        if conversion[last] == b'%' {
+            text.extend(conversion);
+            continue;
         }
-        next += usize::from(!conversion.ends_with(b"%"));
+        let is_literal = *is_literal.get(next_argument)?;
+        if conversion[last] == b's' && !is_literal {
+            pieces.push(Piece::Format(
+                std::mem::take(&mut text),
+                std::mem::take(&mut arguments),
+            ));
+            pieces.push(text_piece(&conversion[1..last], next_argument)?);
+        } else {
+            text.extend(conversion);
+            arguments.push(next_argument);
+        }
+        next_argument += 1;
     }
     text.extend(rest);
     pieces.push(Piece::Format(text, arguments));
     pieces.retain(|piece| !matches!(piece, Piece::Format(text, _) if text.is_empty()));
     Some(pieces)
+}
+
+/// Parses what is between the `%` and the `s` of a conversion, such as `-8.3`.
+fn text_piece(modifiers: &[u8], argument: usize) -> Option<Piece> {
+    let number = |digits: &str| match digits {
+        "" => Some(0),
+        _ => digits.parse::<u16>().ok().map(usize::from),
+    };
+    let modifiers = std::str::from_utf8(modifiers).ok()?;
+    let numbers = modifiers.trim_start_matches(['-', '+', ' ', '#', '0']);
+    let (width, precision) = match numbers.split_once('.') {
+        Some((width, precision)) => (number(width)?, Some(number(precision)?)),
+        None => (number(numbers)?, None),
+    };
+    Some(Piece::Text {
+        argument,
+        width,
+        precision,
+        is_left_aligned: modifiers.contains('-'),
+    })
 }

@@ -1,11 +1,12 @@
 //! Each function's hidden parameters, and how strictly their pointers can be qualified.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
 use super::{Input, Lifting, Placement, Printing, Reference, Slots, StoredPointers, regions};
-use crate::analysis::Effect;
+use crate::analysis::{Effect, parent_kind};
 use crate::builtins::is_builtin_function;
 use crate::interface::catalog::Storage;
 use crate::interface::launch::Hidden;
@@ -13,12 +14,13 @@ use crate::settings::options::{Host, Options};
 use crate::syntax::{Declared, ExprId, ExprKind, Family, Id, Module, Table, Target};
 use crate::text::diagnostic::Fault;
 
-/// For each function, counting what its callees do.
+/// Each table counts what a function's callees do.
 pub struct Signatures {
+    /// The hidden parameters of each function.
     pub needs: Table<Family, BTreeSet<Hidden>>,
-    /// The parameters through which it may write.
+    /// The parameters through which a function may write.
     writes: Table<Family, BTreeSet<Hidden>>,
-    /// Whether nothing but its own accesses can bear on the memory that it is given.
+    /// Whether nothing but a function's own accesses can bear on the memory that it is given.
     is_alone: Table<Family, bool>,
     is_optimized: bool,
     /// Whether each kernel's first parameter is the pointer to the symbol struct.
@@ -54,18 +56,17 @@ pub fn implied_needs(
         placement.offsets_bytes.contains_key(&Target::Text(text))
             && !module[text].context.is_unevaluated
     });
-    for family in texts
-        .chain(&printing.formats)
-        .filter_map(|&id| module.caller(id))
-    {
-        needs[family].extend(placement.tables.map(Hidden::Pointer));
+    for &text in texts.chain(&printing.formats) {
+        if let Some(caller) = module.caller(text)
+            && let Some(tables) = placement.tables
+        {
+            needs[caller].insert(Hidden::Pointer(tables));
+        }
     }
-    for (family, _) in pointers
-        .converting(input, |_| true)
-        .iter()
-        .filter(|&(_, &converts)| converts)
-    {
-        needs[family].extend(regions(lifting, placement.tables));
+    for (family, &converts) in pointers.converting(input, |_| true).iter() {
+        if converts {
+            needs[family].extend(regions(lifting, placement.tables));
+        }
     }
     needs
 }
@@ -101,12 +102,10 @@ impl Signatures {
         }
         let has_struct = options.host == Host::Runtime;
         // Whoever calls a kernel must give it the pointer to the symbol struct.
-        for (id, _) in module
-            .families
-            .iter()
-            .filter(|&(id, family)| has_struct && family.is_kernel && facts.graph.is_called(id))
-        {
-            needs[id].insert(Hidden::Struct);
+        for (id, family) in module.families.iter() {
+            if has_struct && family.is_kernel && facts.graph.is_called(id) {
+                needs[id].insert(Hidden::Struct);
+            }
         }
         let needs = facts.graph.spread_up(needs);
         let signatures = Self {
@@ -123,18 +122,16 @@ impl Signatures {
             is_optimized: !options.has(Options::NO_OPTIMIZE),
         };
         signatures.check_declarations(module, faults);
-        faults.extend(
-            facts
-                .graph
-                .mentions
-                .iter()
-                .filter_map(|&(name, family)| signatures.check_call(module, name, family)),
-        );
+        for &(name, family) in &facts.graph.mentions {
+            if signatures.is_changed(module, family) {
+                faults.extend(check_call(module, name, family));
+            }
+        }
         signatures.check_blocks(input, references, faults);
         signatures
     }
 
-    /// Whether its functions get hidden parameters.
+    /// Whether the functions of a family get hidden parameters.
     pub fn is_changed(&self, module: &Module, family: Id<Family>) -> bool {
         (self.has_struct && module.families[family].is_kernel) || !self.needs[family].is_empty()
     }
@@ -143,29 +140,26 @@ impl Signatures {
     /// it. But compilers take it to mean that no other work-item changes the memory either, so a kernel that can
     /// synchronise goes without.
     pub fn qualifiers(&self, family: Id<Family>, hidden: Hidden, slots: Slots<'_>) -> Qualifiers {
+        if !self.is_optimized {
+            return Qualifiers::default();
+        }
         let may_alias = hidden
             .slot()
             .is_some_and(|slot| matches!(slots[slot].storage, Storage::Buffer { .. }));
-        let qualifiers = Qualifiers {
+        Qualifiers {
             is_const: !self.writes[family].contains(&hidden),
             is_restrict: self.is_alone[family] && !may_alias,
-        };
-        if self.is_optimized {
-            qualifiers
-        } else {
-            Qualifiers::default()
         }
     }
 
+    /// Refuses the declarations to which no hidden parameter can be added.
     fn check_declarations(&self, module: &Module, faults: &mut Vec<Fault>) {
         for (id, declarator) in module.declarators.iter() {
             let Declared::Function(function) = declarator.declares else {
                 continue;
             };
-            let (family, name) = (
-                module.functions[function].family,
-                module.function_name(function),
-            );
+            let family = module.functions[function].family;
+            let name = module.function_name(function);
             let message = match &declarator.parameters {
                 _ if !self.is_changed(module, family) => continue,
                 _ if module.families[family].is_overloadable
@@ -200,43 +194,6 @@ impl Signatures {
         }
     }
 
-    fn check_call(&self, module: &Module, mention: ExprId, family: Id<Family>) -> Option<Fault> {
-        let (name, functions) = (
-            module.family_name(family),
-            &module.families[family].functions,
-        );
-        let message = match module[module.outer(mention)]
-            .parent
-            .map(|parent| module[parent].kind)
-        {
-            _ if !self.is_changed(module, family) => return None,
-            Some(ExprKind::Call {
-                callee, arguments, ..
-            }) if module.inner(callee) == mention => {
-                // The driver's message would count the hidden arguments.
-                let (given, wanted) =
-                    (arguments.ids().len(), module.parameters(functions[0]).len());
-                if functions
-                    .iter()
-                    .any(|&function| module.parameters(function).len() == given)
-                {
-                    return None;
-                }
-                let (amount, plural) = (
-                    if given < wanted { "few" } else { "many" },
-                    if wanted == 1 { "" } else { "s" },
-                );
-                format!(
-                    "too {amount} arguments: `{name}` takes {wanted} argument{plural}, but was given {given}"
-                )
-            }
-            _ => format!(
-                "`{name}` cannot reach device symbols through a pointer or attribute; call it by name"
-            ),
-        };
-        Some(module.fault(mention, message))
-    }
-
     /// A block can capture the hidden parameters only from an enclosing function, and a kernel that the device
     /// enqueues is out of the host's sight.
     fn check_blocks(
@@ -255,27 +212,14 @@ impl Signatures {
             .iter()
             .filter(|&&(_, family)| !self.needs[family].is_empty())
             .map(|&(name, _)| name);
-        let mut enqueuers = None;
-        for name in direct
-            .chain(calls)
-            .filter(|&name| module[name].context.in_block)
-        {
-            let enqueuers = enqueuers.get_or_insert_with(|| {
-                let is_enqueue = |id| {
-                    module
-                        .driver_name(id)
-                        .is_some_and(|name| module.spelling(name) == "enqueue_kernel")
-                };
-                module
-                    .expressions
-                    .iter()
-                    .filter(|&(id, _)| is_enqueue(id))
-                    .map(|(id, _)| module.caller(id))
-                    .collect::<FxHashSet<_>>()
-            });
+        let enqueuers = LazyCell::new(|| enqueuers(module));
+        for name in direct.chain(calls) {
+            if !module[name].context.in_block {
+                continue;
+            }
             let block = match module.caller(name) {
                 None => "at file scope",
-                caller if enqueuers.contains(&caller) => "passed to `enqueue_kernel`",
+                Some(caller) if enqueuers.contains(&caller) => "passed to `enqueue_kernel`",
                 _ => continue,
             };
             let text = module.text.spell(module[name].span);
@@ -285,4 +229,48 @@ impl Signatures {
             faults.push(module.fault(name, message));
         }
     }
+}
+
+/// Checks that a function with hidden parameters is called by name, and with enough arguments.
+fn check_call(module: &Module, mention: ExprId, family: Id<Family>) -> Option<Fault> {
+    let name = module.family_name(family);
+    let given = match parent_kind(module, module.outer(mention)) {
+        Some(ExprKind::Call {
+            callee, arguments, ..
+        }) if module.inner(callee) == mention => arguments.ids().len(),
+        _ => {
+            let message = format!(
+                "`{name}` cannot reach device symbols through a pointer or attribute; call it by name"
+            );
+            return Some(module.fault(mention, message));
+        }
+    };
+    // The driver's message would count the hidden arguments.
+    let functions = &module.families[family].functions;
+    if functions
+        .iter()
+        .any(|&function| module.parameters(function).len() == given)
+    {
+        return None;
+    }
+    let wanted = module.parameters(functions[0]).len();
+    let amount = if given < wanted { "few" } else { "many" };
+    let plural = if wanted == 1 { "" } else { "s" };
+    let message = format!(
+        "too {amount} arguments: `{name}` takes {wanted} argument{plural}, but was given {given}"
+    );
+    Some(module.fault(mention, message))
+}
+
+/// The functions that name `enqueue_kernel`.
+fn enqueuers(module: &Module) -> FxHashSet<Id<Family>> {
+    let mut enqueuers = FxHashSet::default();
+    for (id, _) in module.expressions.iter() {
+        if let Some(name) = module.driver_name(id)
+            && module.spelling(name) == "enqueue_kernel"
+        {
+            enqueuers.extend(module.caller(id));
+        }
+    }
+    enqueuers
 }

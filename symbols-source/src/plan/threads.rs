@@ -6,9 +6,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Input;
-use super::initial::Evaluation;
-use crate::interface::catalog::{Slot, Storage};
-use crate::interface::launch::{Hidden, ProgramSlot};
+use super::initial::{Evaluation, Initialized, invisible_slot};
+use crate::interface::launch::Hidden;
 use crate::layout::Type;
 use crate::syntax::{Class, ExprKind, Family, Id, Module, Table, Variable};
 use crate::text::diagnostic::{Fault, Result};
@@ -30,11 +29,14 @@ pub fn place(
     needs: &mut Table<Family, BTreeSet<Hidden>>,
     faults: &mut Vec<Fault>,
 ) -> ThreadLocals {
-    let (module, graph) = (input.module, &input.facts.graph);
+    let module = input.module;
+    let graph = &input.facts.graph;
     let mut placed = ThreadLocals::default();
     for (id, variable) in module.variables.iter() {
-        if variable.class == Class::ThreadLocal {
-            faults.extend(placed.add(module, id).err());
+        if variable.class == Class::ThreadLocal
+            && let Err(fault) = placed.add(module, id)
+        {
+            faults.push(fault);
         }
     }
     if placed.offsets_bytes.is_empty() {
@@ -97,14 +99,14 @@ impl ThreadLocals {
         let Some(initializer) = variable.initializer else {
             return Ok(());
         };
-        let mut array = unnamed_slot(std::mem::take(&mut self.initial));
-        Evaluation::new(module).write(
-            id,
-            variable.ty,
-            initializer.value,
-            offset_bytes,
-            (0, &mut array),
-        )?;
+        let mut array = invisible_slot("", Type::Void, std::mem::take(&mut self.initial));
+        let object = Initialized {
+            owner: id,
+            ty: variable.ty,
+            init: initializer.value,
+            base_bytes: offset_bytes,
+        };
+        Evaluation::new(module).write(object, 0, &mut array)?;
         self.initial = array.initial;
         if !array.patches.is_empty() {
             return Err(refuse(
@@ -112,20 +114,5 @@ impl ThreadLocals {
             ));
         }
         Ok(())
-    }
-}
-
-fn unnamed_slot(initial: Vec<u8>) -> ProgramSlot {
-    let slot = Slot {
-        name: String::new(),
-        is_constant: false,
-        is_scratch: false,
-        is_frozen: false,
-        ty: Type::Void,
-        storage: Storage::Own,
-    };
-    ProgramSlot {
-        initial,
-        ..ProgramSlot::bound(slot)
     }
 }

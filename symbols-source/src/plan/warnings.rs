@@ -10,7 +10,7 @@ use crate::text::diagnostic::Fault;
 use crate::text::names::as_written;
 use crate::text::sources::Dialect;
 
-/// One for each `static` variable of a C function that may be written without atomics. C code often keeps a cache or a
+/// Warns of each `static` variable of a C function that may be written without atomics. C code often keeps a cache or a
 /// scratch array there, in the belief that it has one thread.
 pub fn shared_statics(input: Input<'_>, lifting: &Lifting) -> Vec<Fault> {
     let module = input.module;
@@ -33,7 +33,7 @@ pub fn shared_statics(input: Input<'_>, lifting: &Lifting) -> Vec<Fault> {
             .text
             .unit(at)
             .is_some_and(|unit| unit.dialect == Dialect::C);
-        if let Some(function) = variable.function.filter(|_| is_c) {
+        if is_c && let Some(function) = variable.function {
             let message = format!(
                 "all work-items share the `static` variable `{}` of `{}`, which is written without atomics; \
                  add `_Thread_local` to give each its own",

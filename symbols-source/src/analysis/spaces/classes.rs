@@ -1,17 +1,41 @@
 //! Variables that stand for address spaces, and the classes of them that must be equal.
 
 use crate::layout::Space;
-use crate::syntax::{Arena, ExprId, Id, Language, Module, TypeKind};
+use crate::syntax::{Arena, ExprId, Id, Language, Module, Run, TypeKind};
 
+/// What is in one slot of a type.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Term {
     Fixed(Space),
     Variable(Id<Class>),
 }
 
+/// The slots of a type, outermost first.
+pub type Terms = Run<Term>;
+
+pub const NO_TERMS: Terms = Run {
+    start: Id::new(0),
+    end: Id::new(0),
+};
+
+/// The slots from position `start` to position `end`, as far as there are any.
+pub fn part_of(terms: Terms, start: usize, end: usize) -> Terms {
+    let at = |position: usize| Id::new(terms.start.index() + position).min(terms.end);
+    Run {
+        start: at(start),
+        end: at(end),
+    }
+}
+
+/// Given the slots of a pointer, returns those of what it points to.
+pub fn of_pointee(terms: Terms) -> Terms {
+    part_of(terms, 1, terms.ids().len())
+}
+
 /// For each space, the first value that brought it.
 pub type Origins = [Option<ExprId>; Space::ALL.len()];
 
+/// A node of the union-find forest. A root says what is known of all the pointers that share its space.
 #[derive(Clone, Copy, Default)]
 pub struct Class {
     parent: Option<Id<Class>>,
@@ -36,9 +60,21 @@ impl Class {
     pub fn is_empty(&self) -> bool {
         self.origins.iter().all(Option::is_none)
     }
+
+    /// Adds what is known of another class.
+    fn absorb(&mut self, other: &Self) {
+        self.is_shared |= other.is_shared;
+        self.is_sentinel |= other.is_sentinel;
+        self.is_written |= other.is_written;
+        self.is_followed |= other.is_followed;
+        self.is_compared |= other.is_compared;
+        for (own, theirs) in self.origins.iter_mut().zip(other.origins) {
+            *own = own.or(theirs);
+        }
+    }
 }
 
-/// What giving a value to a pointer came to.
+/// How two terms can disagree.
 pub enum Clash {
     /// Both spaces are written, and they are `constant` and `global`.
     Mismatch,
@@ -56,7 +92,7 @@ pub struct Classes {
     tells_private_apart: bool,
 }
 
-fn spaces(origins: &Origins) -> impl Iterator<Item = Space> + Clone {
+fn spaces(origins: &Origins) -> impl Iterator<Item = Space> {
     Space::ALL
         .into_iter()
         .filter(|&space| origins[space as usize].is_some())
@@ -64,7 +100,8 @@ fn spaces(origins: &Origins) -> impl Iterator<Item = Space> + Clone {
 
 impl Classes {
     pub fn new(module: &Module) -> Self {
-        let (types, language) = (&module.types, module.language);
+        let types = &module.types;
+        let language = module.language;
         let says_private = |ty| {
             let own = types.prototype(ty).map_or(ty, |prototype| prototype.result);
             std::iter::successors(Some(own), |&ty| types.target(ty)).any(|ty| {
@@ -107,16 +144,32 @@ impl Classes {
         Some(Term::Variable(self.classes.push(own)))
     }
 
-    pub fn mark_written(&mut self, term: Term) {
-        self.class_mut(term)
-            .into_iter()
-            .for_each(|class| class.is_written = true);
+    pub fn first(&self, terms: Terms) -> Option<Term> {
+        self.terms[terms].first().copied()
     }
 
-    pub fn mark_followed(&mut self, term: Term) {
-        self.class_mut(term)
-            .into_iter()
-            .for_each(|class| class.is_followed = true);
+    /// Changes the class of a term, if the term is a variable.
+    pub fn update(&mut self, term: Term, change: impl FnOnce(&mut Class)) {
+        if let Some(class) = self.class_mut(term) {
+            change(class);
+        }
+    }
+
+    pub fn mark_written(&mut self, term: Term) {
+        self.update(term, |class| class.is_written = true);
+    }
+
+    /// Whether the term is a variable that no address has been seen to reach.
+    pub fn is_empty(&self, term: Term) -> bool {
+        self.class(term).is_some_and(Class::is_empty)
+    }
+
+    /// Whether the term is `space`, or an address in `space` has reached it.
+    pub fn has_space(&self, term: Term, space: Space) -> bool {
+        match self.class(term) {
+            Some(class) => class.origins[space as usize].is_some(),
+            None => term == Term::Fixed(space),
+        }
     }
 
     /// The classes that only ever hold numbers, and whose space no caller decides.
@@ -164,63 +217,58 @@ impl Classes {
     }
 
     fn clash(&self, origins: &Origins) -> Option<Clash> {
-        let (spaces, has_constant) = (spaces(origins), origins[Space::Constant as usize].is_some());
-        match () {
-            () if spaces.clone().count() < 2 => None,
-            () if self.language.driver_space == Space::Generic => {
-                has_constant.then_some(Clash::Mixed(*origins))
-            }
-            () if spaces.eq([Space::Global, Space::Constant]) => Some(Clash::Mixed(*origins)),
-            () => Some(Clash::Conflict(*origins)),
+        if spaces(origins).count() < 2 {
+            None
+        } else if self.language.driver_space == Space::Generic {
+            // A generic pointer can hold any address but a `constant` one.
+            let has_constant = origins[Space::Constant as usize].is_some();
+            has_constant.then_some(Clash::Mixed(*origins))
+        } else if spaces(origins).eq([Space::Global, Space::Constant]) {
+            Some(Clash::Mixed(*origins))
+        } else {
+            Some(Clash::Conflict(*origins))
         }
     }
 
     /// Makes two terms equal, because of `value`. Returns a clash that neither had before.
     pub fn unify(&mut self, a: Term, b: Term, value: ExprId) -> Option<Clash> {
-        let (root, mut other) = match (a, b) {
-            (Term::Fixed(a), Term::Fixed(b)) => {
-                let is_mismatch = a != b
-                    && [a, b]
-                        .iter()
-                        .all(|space| matches!(space, Space::Global | Space::Constant));
-                return is_mismatch.then_some(Clash::Mismatch);
-            }
+        match (a, b) {
+            (Term::Fixed(Space::Global), Term::Fixed(Space::Constant))
+            | (Term::Fixed(Space::Constant), Term::Fixed(Space::Global)) => Some(Clash::Mismatch),
+            (Term::Fixed(_), Term::Fixed(_)) => None,
             (Term::Variable(id), Term::Fixed(space)) | (Term::Fixed(space), Term::Variable(id)) => {
                 let mut other = Class::default();
                 other.origins[space as usize] = Some(value);
-                (self.root(id), other)
+                self.merge_into(self.root(id), other)
             }
-            (Term::Variable(a), Term::Variable(b)) => {
-                let (a, b) = (self.root(a), self.root(b));
-                let (lower, higher) = if self.classes[a].rank <= self.classes[b].rank {
-                    (a, b)
-                } else {
-                    (b, a)
-                };
-                if lower == higher {
-                    return None;
-                }
-                self.classes[lower].parent = Some(higher);
-                self.classes[higher].rank +=
-                    u8::from(self.classes[lower].rank == self.classes[higher].rank);
-                (higher, self.classes[lower])
-            }
-        };
-        let known = [self.classes[root].origins, other.origins]
-            .iter()
-            .any(|it| matches!(self.clash(it), Some(Clash::Conflict(_))));
-        let class = &mut self.classes[root];
-        class.is_shared |= other.is_shared;
-        class.is_sentinel |= other.is_sentinel;
-        class.is_written |= other.is_written;
-        class.is_followed |= other.is_followed;
-        class.is_compared |= other.is_compared;
-        class
-            .origins
-            .iter_mut()
-            .zip(&mut other.origins)
-            .for_each(|(own, theirs)| *own = own.or(*theirs));
-        self.clash(&self.classes[root].origins).filter(|_| !known)
+            (Term::Variable(a), Term::Variable(b)) => self.join(self.root(a), self.root(b)),
+        }
+    }
+
+    /// Makes the root of lower rank a child of the other.
+    fn join(&mut self, mut child: Id<Class>, mut root: Id<Class>) -> Option<Clash> {
+        if child == root {
+            return None;
+        }
+        if self.classes[child].rank > self.classes[root].rank {
+            std::mem::swap(&mut child, &mut root);
+        }
+        self.classes[child].parent = Some(root);
+        if self.classes[child].rank == self.classes[root].rank {
+            self.classes[root].rank += 1;
+        }
+        self.merge_into(root, self.classes[child])
+    }
+
+    fn merge_into(&mut self, root: Id<Class>, other: Class) -> Option<Clash> {
+        let has_conflict =
+            |class: &Class| matches!(self.clash(&class.origins), Some(Clash::Conflict(_)));
+        let is_reported = has_conflict(&self.classes[root]) || has_conflict(&other);
+        self.classes[root].absorb(&other);
+        if is_reported {
+            return None;
+        }
+        self.clash(&self.classes[root].origins)
     }
 
     /// The space of a class that has these origins.
@@ -236,18 +284,16 @@ impl Classes {
 
     /// The space of a term, in the specialisation that has these `parameters`.
     pub fn resolve(&self, term: Term, parameters: &[Space]) -> Space {
-        match (term, self.class(term)) {
-            (_, Some(class)) => {
-                let given = class
-                    .parameter
-                    .and_then(|position| parameters.get(position as usize));
-                given
-                    .copied()
-                    .unwrap_or_else(|| self.settle(&class.origins))
-            }
-            (Term::Fixed(space), _) => space,
-            (Term::Variable(_), None) => self.language.driver_space,
-        }
+        let class = match term {
+            Term::Fixed(space) => return space,
+            Term::Variable(id) => &self.classes[self.root(id)],
+        };
+        let given = class
+            .parameter
+            .and_then(|position| parameters.get(position as usize));
+        given
+            .copied()
+            .unwrap_or_else(|| self.settle(&class.origins))
     }
 
     /// Whether any variable has a space that the driver would not give it.

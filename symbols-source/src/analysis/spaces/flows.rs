@@ -1,29 +1,25 @@
-//! The slots of members and expressions, and what it takes to give a value to something.
+//! The state of an inference: the slots of members and expressions, and the clashes that unifying them has found.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::classes::{Clash, Classes, Origins, Term};
-use super::puns::{Puns, Side};
+use super::Findings;
+use super::classes::{Clash, Classes, NO_TERMS, Origins, Term, Terms, of_pointee, part_of};
+use super::puns::Puns;
 use super::shapes::{Shapes, base};
-use super::{Crossing, Findings, Placed, Terms};
-use crate::check::{Part, Sink, is_null, walk};
 use crate::layout::Space;
 use crate::syntax::{
-    Expr, ExprId, ExprKind, Id, Init, Module, Record, Run, Table, TypeId, TypeKind, Variable,
+    Expr, ExprId, ExprKind, Id, Module, Record, Table, TypeId, TypeKind, Variable,
 };
-use crate::text::diagnostic::{Fault, Result};
+use crate::text::diagnostic::Fault;
 
-pub const NO_TERMS: Terms = Run {
-    start: Id::new(0),
-    end: Id::new(0),
-};
+/// Stands for the cause of a unification that no expression brings about.
+pub const NO_CAUSE: ExprId = Id::new(0);
 
-pub fn part_of(terms: Terms, start: usize, end: usize) -> Terms {
-    let at = |index: usize| Id::new(terms.start.index().saturating_add(index)).min(terms.end);
-    Run {
-        start: at(start),
-        end: at(end.min(terms.ids().len())),
-    }
+/// A type with its slots.
+#[derive(Clone, Copy)]
+pub struct Typed {
+    pub ty: TypeId,
+    pub terms: Terms,
 }
 
 pub struct Flows<'a> {
@@ -53,44 +49,37 @@ impl<'a> Flows<'a> {
             faults: Vec::new(),
             found: Findings::default(),
         };
-        let has_static_pointers = (module.variables.iter()).any(|(_, it)| {
+        flows.add_members();
+        flows
+    }
+
+    /// Gives slots to the members of the records that are not flexible.
+    fn add_members(&mut self) {
+        let module = self.module;
+        let has_static_pointers = module.variables.iter().any(|(_, it)| {
             it.function.is_some() && it.class.is_static() && module.types.holds_pointer(it.ty)
         });
-        for (id, record) in module
-            .types
-            .records
-            .iter()
-            .filter(|(_, record)| record.holds_pointer)
-        {
+        for (id, record) in module.types.records.iter() {
+            if !record.holds_pointer || self.shapes.flexible(id).is_some() {
+                continue;
+            }
             // Each specialisation of a function defines its structs anew.
             let is_shared =
                 has_static_pointers || record.definition().is_none_or(|it| !it.is_in_function);
             for (index, member) in record.members.iter().enumerate() {
-                if flows.shapes.flexible(id).is_none() {
-                    let terms = flows.fresh(member.ty, is_shared);
-                    flows.members.insert((id, index), terms);
-                }
+                let terms = self.fresh(member.ty, is_shared);
+                self.members.insert((id, index), terms);
             }
         }
-        for (id, record) in module
-            .types
-            .records
-            .iter()
-            .filter(|(_, record)| record.holds_pointer && record.is_union)
-        {
-            let members = record
-                .members
-                .iter()
-                .enumerate()
-                .map(|(index, it)| (it.ty, flows.member(NO_TERMS, id, index)));
-            flows.overlay(members.collect(), Id::new(0));
-            flows.found.shows_addresses = true;
-        }
-        flows
+    }
+
+    /// How many slots a type has.
+    pub fn count(&self, ty: TypeId) -> usize {
+        self.shapes.count(&self.module.types, ty)
     }
 
     /// New slots for a type. `open` gives those whose space is not written.
-    pub fn slots(&mut self, ty: TypeId, mut open: impl FnMut(&mut Classes) -> Term) -> Terms {
+    fn slots(&mut self, ty: TypeId, mut open: impl FnMut(&mut Classes) -> Term) -> Terms {
         let start = self.classes.terms.next_id();
         for written in self.shapes.written(&self.module.types, ty) {
             let term = written.map_or_else(|| open(&mut self.classes), Term::Fixed);
@@ -99,6 +88,7 @@ impl<'a> Flows<'a> {
         self.classes.terms.since(start)
     }
 
+    /// New slots for a type, with a variable for each space that is not written.
     pub fn fresh(&mut self, ty: TypeId, is_shared: bool) -> Terms {
         self.slots(ty, |classes| classes.fresh(is_shared, Origins::default()))
     }
@@ -109,10 +99,13 @@ impl<'a> Flows<'a> {
         self.slots(ty, |_| Term::Fixed(space))
     }
 
-    pub fn joined(&mut self, first: Term, rest: Terms) -> Terms {
-        let start = self.classes.terms.push(first);
-        rest.ids()
-            .for_each(|id| _ = self.classes.terms.push(self.classes.terms[id]));
+    /// The slots of a pointer to an lvalue.
+    pub fn address_of(&mut self, lvalue: ExprId) -> Terms {
+        let place = self.place(lvalue);
+        let start = self.classes.terms.push(place);
+        for id in self.expressions[lvalue].ids() {
+            self.classes.terms.push(self.classes.terms[id]);
+        }
         self.classes.terms.since(start)
     }
 
@@ -130,17 +123,17 @@ impl<'a> Flows<'a> {
 
     /// The slots of what a pointer points to, or an array holds.
     pub fn pointee(&self, id: ExprId) -> Terms {
-        part_of(
-            self.expressions[id],
-            usize::from(self.module.types.is_pointer(self.module[id].ty)),
-            usize::MAX,
-        )
+        if self.module.types.is_pointer(self.module[id].ty) {
+            of_pointee(self.expressions[id])
+        } else {
+            self.expressions[id]
+        }
     }
 
     /// Where a pointer, or an array that decays, points.
     pub fn head(&mut self, id: ExprId) -> Option<Term> {
         match self.module.types.kind(self.module[id].ty) {
-            TypeKind::Pointer(_) => self.classes.terms[self.expressions[id]].first().copied(),
+            TypeKind::Pointer(_) => self.classes.first(self.expressions[id]),
             TypeKind::Array(..) => Some(self.place(id)),
             _ => None,
         }
@@ -159,8 +152,8 @@ impl<'a> Flows<'a> {
                 ExprKind::Deref(base)
                 | ExprKind::Index { base, .. }
                 | ExprKind::Member { base, .. } => {
-                    match self.classes.terms[self.expressions[base]].first() {
-                        Some(&head) if module.types.is_pointer(module[base].ty) => return head,
+                    match self.classes.first(self.expressions[base]) {
+                        Some(head) if module.types.is_pointer(module[base].ty) => return head,
                         _ => base,
                     }
                 }
@@ -173,16 +166,11 @@ impl<'a> Flows<'a> {
                         .or_insert_with(|| self.classes.fresh(true, origins));
                 }
                 kind => {
-                    self.found.texts.extend(
-                        matches!(kind, ExprKind::String | ExprKind::FunctionName(_)).then_some(id),
-                    );
-                    return Term::Fixed(
-                        module
-                            .types
-                            .qualifiers(module[id].ty)
-                            .space
-                            .unwrap_or(Space::Private),
-                    );
+                    if matches!(kind, ExprKind::String | ExprKind::FunctionName(_)) {
+                        self.found.texts.push(id);
+                    }
+                    let space = module.types.qualifiers(module[id].ty).space;
+                    return Term::Fixed(space.unwrap_or(Space::Private));
                 }
             };
         }
@@ -190,13 +178,14 @@ impl<'a> Flows<'a> {
 
     /// The slots of the value that an expression gives.
     pub fn value(&mut self, id: ExprId) -> Terms {
-        if !self.module.types.is_array(self.module[id].ty) {
-            return self.expressions[id];
+        if self.module.types.is_array(self.module[id].ty) {
+            self.address_of(id)
+        } else {
+            self.expressions[id]
         }
-        let place = self.place(id);
-        self.joined(place, self.expressions[id])
     }
 
+    /// Makes two terms equal because of `value`, and notes any clash.
     pub fn unify(&mut self, a: Term, b: Term, value: ExprId) {
         let is_shared = [a, b].iter().any(|&term| {
             self.classes
@@ -215,6 +204,7 @@ impl<'a> Flows<'a> {
         }
     }
 
+    /// The error for a pointer that has met several spaces, with a note for the origin of each.
     fn two_spaces(&self, value: ExprId, origins: &Origins, is_shared: bool) -> Fault {
         let module = self.module;
         let mut found: Vec<_> = Space::ALL
@@ -227,222 +217,57 @@ impl<'a> Flows<'a> {
             "one pointer would hold both `{}` addresses, but in OpenCL C it has one address space; use a pointer for each",
             names.join("` and `")
         );
-        let because = found.into_iter().map(|(origin, name)| {
-            let text: String = module
-                .text
-                .spell(module[origin].span)
-                .chars()
-                .take(60)
-                .collect();
-            module.fault(origin, format!("it is `{name}` because of `{text}`"))
-        });
-        let shared = "a pointer has one space in the whole program if it is static, is reached through `void *` or a cast, or is a member of a union or of a struct that is recursive or nested";
-        let notes = because
-            .chain(is_shared.then(|| module.fault(value, shared)))
-            .collect();
+        let mut notes = Vec::new();
+        for (origin, name) in found {
+            let text = module.text.spell(module[origin].span);
+            let text: String = text.chars().take(60).collect();
+            notes.push(module.fault(origin, format!("it is `{name}` because of `{text}`")));
+        }
+        if is_shared {
+            let note = "a pointer has one space in the whole program if it is static, is reached through `void *` or a cast, or is a member of a union or of a struct that is recursive or nested";
+            notes.push(module.fault(value, note));
+        }
         module.fault(value, message).with_notes(notes)
-    }
-
-    fn unify_all(&mut self, a: Terms, b: Terms, value: ExprId) {
-        for (a, b) in a.ids().zip(b.ids()) {
-            let (a, b) = (self.classes.terms[a], self.classes.terms[b]);
-            self.unify(a, b, value);
-            if let (Term::Fixed(Space::Global | Space::Generic), other)
-            | (other, Term::Fixed(Space::Global | Space::Generic)) = (a, b)
-            {
-                self.classes.mark_written(other);
-            }
-        }
-    }
-
-    /// Gives `value` to something of the type `to`, which has the slots `terms`.
-    pub fn give(&mut self, value: ExprId, mut to: TypeId, mut terms: Terms) {
-        let (types, mut from, mut given) = (
-            &self.module.types,
-            self.module[value].ty,
-            self.expressions[value],
-        );
-        let is_pointee = types.is_pointer(to);
-        if let TypeKind::Pointer(target) = types.kind(to) {
-            let (Some(source), Some(&own)) =
-                (types.target(from), self.classes.terms[terms].first())
-            else {
-                return;
-            };
-            let Some(head) = self.head(value).filter(|_| !is_null(self.module, value)) else {
-                return;
-            };
-            // What is done through a pointer whose space is written is not followed.
-            if matches!(own, Term::Fixed(Space::Global | Space::Generic))
-                && !types.qualifiers(target).is_const
-            {
-                self.classes.mark_written(head);
-            }
-            // Lifting must not make a table writable.
-            let is_cast = self.module[value]
-                .parent
-                .is_some_and(|it| matches!(self.module[it].kind, ExprKind::Cast(..)));
-            if (own, head) != (Term::Fixed(Space::Global), Term::Fixed(Space::Constant))
-                || is_cast
-                || types.qualifiers(target).is_const
-            {
-                self.unify(own, head, value);
-            }
-            (to, terms, from, given) = (
-                target,
-                part_of(terms, 1, usize::MAX),
-                source,
-                self.pointee(value),
-            );
-        }
-        if types.is_unknown(to) {
-            self.lose_track(value);
-        }
-        loop {
-            (to, from) = (types.innermost(to), types.innermost(from));
-            match (types.kind(to), types.kind(from)) {
-                (TypeKind::Pointer(target), TypeKind::Pointer(source)) => {
-                    self.unify_all(part_of(terms, 0, 1), given, value);
-                    (to, terms, from, given) = (
-                        target,
-                        part_of(terms, 1, usize::MAX),
-                        source,
-                        part_of(given, 1, usize::MAX),
-                    );
-                }
-                (a, b) if a == b => return self.unify_all(terms, given, value),
-                (a, b) => {
-                    if let (TypeKind::Record(to), TypeKind::Record(from)) = (a, b) {
-                        self.found.crossings.push(Crossing { value, from, to });
-                    }
-                    // Rust's pointers are all `global`.
-                    for ((host, _), (ty, terms)) in
-                        [((to, terms), (from, given)), ((from, given), (to, terms))]
-                    {
-                        if types.holds_pointer(host)
-                            && types
-                                .record(host)
-                                .is_some_and(|it| types.records[it].host().is_some())
-                        {
-                            self.reachable(ty, terms).into_iter().for_each(|term| {
-                                self.unify(term, Term::Fixed(Space::Global), value)
-                            });
-                        }
-                    }
-                    self.found.shows_addresses |= types.holds_pointer(from)
-                        && !types.holds_pointer(to)
-                        && a != TypeKind::Bool;
-                    if types.is_wide(to) && types.is_pointer(from) && is_pointee {
-                        let message = "this reads a pointer as an integer, but this program does not store its pointers as addresses; read the pointer, and cast its value";
-                        self.found
-                            .unfollowed
-                            .push(self.module.fault(value, message));
-                    }
-                    if types.holds_pointer(to) && types.holds_pointer(from) && is_pointee {
-                        self.overlay(vec![(to, terms), (from, given)], value);
-                    }
-                    self.pun(to, terms, value, Side::View);
-                    // A pointer that is only tested, or made a number, hides nothing.
-                    if is_pointee || !types.is_pointer(from) {
-                        self.pun(from, given, value, Side::Object);
-                    }
-                    return;
-                }
-            }
-        }
     }
 
     /// Notes that anything may be written through a value, if it is or holds a pointer.
     pub fn lose_track(&mut self, value: ExprId) {
-        if self.module.types.is_array(self.module[value].ty)
-            && matches!(
-                self.module[self.module.inner(value)].kind,
-                ExprKind::String | ExprKind::FunctionName(_)
-            )
-        {
+        let module = self.module;
+        let is_text = matches!(
+            module[module.inner(value)].kind,
+            ExprKind::String | ExprKind::FunctionName(_)
+        );
+        if is_text && module.types.is_array(module[value].ty) {
             return;
         }
-        let inner = self.reachable(self.module[value].ty, self.expressions[value]);
-        self.head(value)
-            .into_iter()
-            .chain(inner)
-            .for_each(|term| self.classes.mark_written(term));
+        if let Some(head) = self.head(value) {
+            self.classes.mark_written(head);
+        }
+        for term in self.reachable(module[value].ty, self.expressions[value]) {
+            self.classes.mark_written(term);
+        }
     }
 
     /// The slots of a type, and of the members of every record that can be reached from it.
     pub fn reachable(&self, ty: TypeId, terms: Terms) -> Vec<Term> {
-        let (types, mut seen) = (&self.module.types, FxHashSet::default());
-        let (mut found, mut pending) = (self.classes.terms[terms].to_vec(), vec![ty]);
+        let types = &self.module.types;
+        let mut found = self.classes.terms[terms].to_vec();
+        let mut seen = FxHashSet::default();
+        let mut pending = vec![ty];
         while let Some(ty) = pending.pop() {
-            let record = types
-                .record(base(types, ty))
-                .filter(|&id| types.records[id].holds_pointer && seen.insert(id));
-            for (id, (index, member)) in record.into_iter().flat_map(|id| {
-                std::iter::repeat(id).zip(types.records[id].members.iter().enumerate())
-            }) {
-                found.extend(
-                    self.members
-                        .get(&(id, index))
-                        .into_iter()
-                        .flat_map(|&own| &self.classes.terms[own]),
-                );
+            let Some(id) = types.record(base(types, ty)) else {
+                continue;
+            };
+            if !types.records[id].holds_pointer || !seen.insert(id) {
+                continue;
+            }
+            for (index, member) in types.records[id].members.iter().enumerate() {
+                if let Some(&own) = self.members.get(&(id, index)) {
+                    found.extend(&self.classes.terms[own]);
+                }
                 pending.push(member.ty);
             }
         }
         found
-    }
-
-    /// `is_variable` says that a lone pointer is a variable's, and so in no array, struct or compound literal.
-    pub fn initialize(&mut self, ty: TypeId, terms: Terms, init: Init, is_variable: bool) {
-        let types = &self.module.types;
-        match init {
-            Init::Expr(value) if matches!(types.kind(ty), TypeKind::Record(_)) => {
-                self.give(value, ty, terms)
-            }
-            _ if types.holds_pointer(ty) => {
-                let (module, places) = (self.module, !(is_variable && types.is_pointer(ty)));
-                let fault = walk(
-                    module,
-                    ty,
-                    terms,
-                    init,
-                    &mut Leaves {
-                        flows: self,
-                        places,
-                    },
-                )
-                .err();
-                // A pointer that is missed keeps its space, and the driver refuses any other.
-                self.found.unfollowed.extend(fault);
-            }
-            _ => {}
-        }
-    }
-}
-
-struct Leaves<'a, 'm> {
-    flows: &'a mut Flows<'m>,
-    places: bool,
-}
-
-impl Sink for Leaves<'_, '_> {
-    type Position = Terms;
-
-    fn member(&self, position: Terms, record: Id<Record>, index: usize) -> Terms {
-        self.flows.member(position, record, index)
-    }
-
-    fn leaf(&mut self, Part { ty, position, .. }: Part<Terms>, value: Init) -> Result<()> {
-        let Init::Expr(value) = value else {
-            return Ok(());
-        };
-        self.flows.give(value, ty, position);
-        if let (true, Some(&term)) = (
-            self.places && self.flows.module.types.is_pointer(ty),
-            self.flows.classes.terms[position].first(),
-        ) {
-            self.flows.found.placed.push(Placed { value, term });
-        }
-        Ok(())
     }
 }

@@ -2,13 +2,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Terms;
-use super::classes::Term;
-use super::flows::{Flows, part_of};
-use crate::analysis::access::{Access, Effect};
+use super::classes::{Term, Terms, of_pointee};
+use super::flows::{Flows, NO_CAUSE};
+use crate::analysis::{Access, Effect};
 use crate::layout::Space;
 use crate::settings::device::Device;
-use crate::syntax::{Declarator, Expr, ExprId, ExprKind, Id, Module, Record, TypeId, Variable};
+use crate::syntax::{Declarator, ExprId, ExprKind, Id, Module, TypeId, Variable};
 
 #[derive(Default)]
 pub struct Memory {
@@ -33,199 +32,180 @@ pub enum Storing {
     Yes,
 }
 
-/// Marks the classes that an expression may write through.
-pub fn note_writes(flows: &mut Flows<'_>, id: ExprId) {
-    let module = flows.module;
-    match module[id].kind {
-        _ if module[id].context.is_unevaluated => {}
-        ExprKind::Assign(_, target, _) | ExprKind::Step(target) => {
-            let place = flows.place(target);
-            flows.classes.mark_written(place);
-        }
-        ExprKind::Cast(_, operand)
-            if module.types.is_wide(module[id].ty) || module.types.is_unknown(module[id].ty) =>
-        {
-            flows.lose_track(operand)
-        }
-        ExprKind::Call {
-            callee,
-            arguments,
-            function: None,
-        } if !module.only_reads(callee) => {
-            let is_macro = module.may_be_macro(callee);
-            for &argument in &module.lists[arguments] {
-                flows.lose_track(argument);
-                if is_macro
-                    && module[argument].is_lvalue
-                    && module.types.target(module[argument].ty).is_none()
-                {
-                    let place = flows.place(argument);
-                    flows.classes.mark_written(place);
-                }
-            }
-        }
-        ExprKind::Opaque(operands)
-        | ExprKind::Choice {
-            options: operands,
-            chosen: None,
-        } => {
-            for &operand in &module.lists[operands] {
-                flows.lose_track(operand);
-                if module.types.target(module[operand].ty).is_none() {
-                    let place = flows.place(operand);
-                    flows.classes.mark_written(place);
-                }
-            }
-        }
-        _ => {}
-    }
-}
-
-/// Comes last. `statics` are the static variables that hold pointers, and `parameters` are all those of kernels.
+/// Tells tables from symbols, and makes each pointer that outlives a launch `global`. All functions must be solved.
+///
+/// `statics` are the static variables that hold pointers, and `parameters` are all those of kernels.
 pub fn settle_memory(
     flows: &mut Flows<'_>,
     device: &Device,
     statics: &[(Id<Variable>, Terms)],
     parameters: &[(Id<Declarator>, Terms)],
 ) -> Memory {
-    let (module, types) = (flows.module, &flows.module.types);
-    let is_written = |id| {
-        flows
-            .homes
-            .get(&id)
-            .and_then(|&home| flows.classes.class(home))
-            .is_some_and(|it| it.is_written)
-    };
-    let candidates = module
-        .variables
-        .iter()
-        .filter(|&(id, it)| it.may_be_table && it.is_defined && !is_written(id));
+    let module = flows.module;
     let mut memory = Memory {
-        read_only: candidates.map(|(id, _)| id).collect(),
+        read_only: read_only(flows),
         ..Memory::default()
     };
-    let is_symbol = |id: Id<Variable>| module.variables[id].class.is_symbol();
+    let in_symbols = memory.settle_statics(flows, device, statics);
+    if has_rust_pointers(module) {
+        memory.storing = Storing::Yes;
+    }
+    let in_arguments = memory.add_parameters(flows, parameters);
+    // Such a program may count on a pointer's bits being its address.
+    if memory.storing == Storing::InBuffers && has_union_of_pointer_and_integer(module) {
+        memory.storing = Storing::No;
+    }
+    if memory.storing != Storing::No {
+        for &term in &in_arguments {
+            give_global(flows, term, NO_CAUSE);
+        }
+        let constant = Term::Fixed(Space::Constant);
+        memory.stores_constant = in_symbols.contains(&constant) || in_arguments.contains(&constant);
+    }
+    memory
+}
 
-    let named = |(id, it): (ExprId, &Expr)| {
-        if let ExprKind::Variable(variable, _) = it.kind {
-            Some((variable, id))
-        } else {
-            None
+impl Memory {
+    /// Returns the slots of the pointers in symbols.
+    fn settle_statics(
+        &mut self,
+        flows: &mut Flows<'_>,
+        device: &Device,
+        statics: &[(Id<Variable>, Terms)],
+    ) -> Vec<Term> {
+        if statics.is_empty() {
+            return Vec::new();
         }
-    };
-    let mentions: FxHashMap<_, _> = module
-        .expressions
-        .iter()
-        .take_while(|_| !statics.is_empty())
-        .filter_map(named)
-        .collect();
-    let mut kept = Vec::new();
-    for &(id, terms) in statics {
-        let Variable {
-            ty, initializer, ..
-        } = module.variables[id];
-        let (slots, cause) = (
-            flows.reachable(ty, terms),
-            initializer.map_or(Id::new(0), |it| it.expressions.start),
-        );
-        if is_symbol(id) && !memory.read_only.contains(&id) {
-            memory.storing = Storing::Yes;
-            slots.iter().for_each(|&term| {
-                give_global(flows, term, mentions.get(&id).copied().unwrap_or(cause))
-            });
-            kept.extend(slots);
-            continue;
+        let module = flows.module;
+        let mentions = last_mentions(module);
+        let mut in_symbols = Vec::new();
+        for &(id, terms) in statics {
+            let variable = &module.variables[id];
+            let slots = flows.reachable(variable.ty, terms);
+            let initializer = variable
+                .initializer
+                .map_or(NO_CAUSE, |it| it.expressions.start);
+            if variable.class.is_symbol() && !self.read_only.contains(&id) {
+                self.storing = Storing::Yes;
+                let cause = mentions.get(&id).copied().unwrap_or(initializer);
+                for &term in &slots {
+                    give_global(flows, term, cause);
+                }
+                in_symbols.extend(slots);
+                continue;
+            }
+            self.add_targets(module, id);
+            // A pointer that is only ever null must not be `private`, since the bits of that null are the driver's.
+            for term in slots {
+                if !device.has_zero_nulls && flows.classes.is_empty(term) {
+                    flows.unify(term, Term::Fixed(Space::Constant), initializer);
+                }
+            }
         }
-        let named = initializer.into_iter().flat_map(|it| it.expressions.ids());
-        for inner in named.filter(|&inner| Access::of(module, inner).effect == Effect::Escape) {
-            let is_table = match module[inner].kind {
-                ExprKind::Variable(target, _) if is_symbol(target) => {
-                    memory.read_only.contains(&target)
+        in_symbols
+    }
+
+    /// Notes what a table's initialiser points to in `global` memory.
+    fn add_targets(&mut self, module: &Module, table: Id<Variable>) {
+        let Some(initializer) = module.variables[table].initializer else {
+            return;
+        };
+        for name in initializer.expressions.ids() {
+            let is_table = match module[name].kind {
+                ExprKind::Variable(target, _) if module.variables[target].class.is_symbol() => {
+                    self.read_only.contains(&target)
                 }
                 ExprKind::Slot(_) => false,
                 _ => continue,
             };
-            memory.pointing_out.insert(id);
-            memory.storing = if is_table {
-                memory.storing
-            } else {
-                Storing::Yes
-            };
-        }
-        // A pointer that is only ever null must not be `private`, since the bits of that null are the driver's.
-        for term in slots.into_iter().filter(|_| !device.has_zero_nulls) {
-            if flows
-                .classes
-                .class(term)
-                .is_some_and(|class| class.is_empty())
-            {
-                flows.unify(term, Term::Fixed(Space::Constant), cause);
+            if Access::of(module, name).effect == Effect::Escape {
+                self.pointing_out.insert(table);
+                if !is_table {
+                    self.storing = Storing::Yes;
+                }
             }
         }
     }
-    let has_rust_pointers = types
-        .records
-        .iter()
-        .any(|(_, record)| record.holds_pointer && record.host().is_some())
-        || module
-            .expressions
-            .iter()
-            .any(|(_, it)| matches!(it.kind, ExprKind::Slot(_)) && types.holds_pointer(it.ty));
-    if has_rust_pointers {
-        memory.storing = Storing::Yes;
-    }
 
-    let mut given = Vec::new();
-    for &(id, terms) in parameters {
-        let Some(held) = held_by_parameter(module, module.declarators[id].ty) else {
-            continue;
-        };
-        let is_pointer = types.is_pointer(module.declarators[id].ty);
-        let slots = flows.reachable(held, part_of(terms, is_pointer.into(), usize::MAX));
+    /// Returns the slots of the pointers in what the host gives kernels.
+    fn add_parameters(
+        &mut self,
+        flows: &Flows<'_>,
+        parameters: &[(Id<Declarator>, Terms)],
+    ) -> Vec<Term> {
+        let module = flows.module;
         let is_transient = |&term: &Term| {
-            [Space::Private, Space::Local].into_iter().any(|space| {
-                match flows.classes.class(term) {
-                    Some(class) => class.origins[space as usize].is_some(),
-                    None => term == Term::Fixed(space),
-                }
-            })
+            flows.classes.has_space(term, Space::Private)
+                || flows.classes.has_space(term, Space::Local)
         };
-        if slots.iter().any(is_transient) {
-            memory.unstorable.insert(id);
-            continue;
+        let mut in_arguments = Vec::new();
+        for &(id, terms) in parameters {
+            let ty = module.declarators[id].ty;
+            let Some(held) = held_by_parameter(module, ty) else {
+                continue;
+            };
+            let is_buffer = module.types.is_pointer(ty);
+            let slots = flows.reachable(held, if is_buffer { of_pointee(terms) } else { terms });
+            if slots.iter().any(is_transient) {
+                self.unstorable.insert(id);
+                continue;
+            }
+            let storing = if is_buffer && module.types.record(held).is_some() {
+                Storing::InBuffers
+            } else {
+                Storing::Yes
+            };
+            self.storing = self.storing.max(storing);
+            in_arguments.extend(slots);
         }
-        let is_plain = is_pointer && types.record(held).is_some();
-        memory.storing = memory.storing.max(if is_plain {
-            Storing::InBuffers
-        } else {
-            Storing::Yes
-        });
-        given.extend(slots);
+        in_arguments
     }
-    // Such a program may count on a pointer's bits being its address.
-    let mixes_with_integers = |record: &Record| {
+}
+
+/// The variables that may be tables, and to which no written pointer leads.
+fn read_only(flows: &Flows<'_>) -> FxHashSet<Id<Variable>> {
+    let is_written = |id| {
+        let class = flows
+            .homes
+            .get(&id)
+            .and_then(|&home| flows.classes.class(home));
+        class.is_some_and(|class| class.is_written)
+    };
+    let variables = flows.module.variables.iter();
+    variables
+        .filter(|&(id, it)| it.may_be_table && it.is_defined && !is_written(id))
+        .map(|(id, _)| id)
+        .collect()
+}
+
+/// The last expression that names each variable, for messages.
+fn last_mentions(module: &Module) -> FxHashMap<Id<Variable>, ExprId> {
+    let mut mentions = FxHashMap::default();
+    for (id, expression) in module.expressions.iter() {
+        if let ExprKind::Variable(variable, _) = expression.kind {
+            mentions.insert(variable, id);
+        }
+    }
+    mentions
+}
+
+/// Whether the source names a Rust struct or a Rust symbol that holds a pointer.
+fn has_rust_pointers(module: &Module) -> bool {
+    let mut records = module.types.records.iter();
+    let mut expressions = module.expressions.iter();
+    records.any(|(_, record)| record.holds_pointer && record.host().is_some())
+        || expressions.any(|(_, it)| {
+            matches!(it.kind, ExprKind::Slot(_)) && module.types.holds_pointer(it.ty)
+        })
+}
+
+fn has_union_of_pointer_and_integer(module: &Module) -> bool {
+    let types = &module.types;
+    types.records.iter().any(|(_, record)| {
         record.is_union
             && record.holds_pointer
             && record.members.iter().any(|member| types.is_wide(member.ty))
-    };
-    if memory.storing == Storing::InBuffers
-        && types
-            .records
-            .iter()
-            .any(|(_, record)| mixes_with_integers(record))
-    {
-        memory.storing = Storing::No;
-    }
-    if memory.storing != Storing::No {
-        given
-            .iter()
-            .for_each(|&term| give_global(flows, term, Id::new(0)));
-        memory.stores_constant = kept
-            .iter()
-            .chain(&given)
-            .any(|&term| term == Term::Fixed(Space::Constant));
-    }
-    memory
+    })
 }
 
 fn give_global(flows: &mut Flows<'_>, term: Term, cause: ExprId) {

@@ -12,9 +12,15 @@
 //!
 //! A variable that meets no other space is `private`, or `generic` where the language has that, so a source that the
 //! driver accepts as it is keeps its meaning. So is one that meets two, on a driver that has generic pointers anyway.
+//!
+//! This is Hindley-Milner inference with union-find. `infer` runs it, and is the place to start reading.
 
 mod classes;
+mod declarations;
+mod expressions;
 mod flows;
+mod giving;
+mod guesses;
 mod infer;
 mod integers;
 mod memory;
@@ -23,21 +29,20 @@ mod puns;
 mod shapes;
 mod specialisations;
 mod strays;
+mod views;
+mod writes;
 
 use rustc_hash::FxHashMap;
 
-use self::classes::{Classes, Term};
+use self::classes::{Classes, Term, Terms};
 pub use self::infer::infer_spaces;
 pub use self::memory::{Memory, Storing, held_by_parameter};
 use self::shapes::Shapes;
 pub use self::specialisations::Specialisation;
 use self::specialisations::Specialisations;
 use crate::layout::Space;
-use crate::syntax::{Declarator, Expr, ExprId, Function, Id, Module, Record, Run, Table, TypeId};
+use crate::syntax::{Declarator, Expr, ExprId, Function, Id, Module, Record, Table, TypeId};
 use crate::text::diagnostic::Fault;
-
-/// The slots of a type, outermost first.
-type Terms = Run<Term>;
 
 pub struct Spaces {
     classes: Classes,
@@ -66,7 +71,7 @@ pub struct Findings {
     pub shows_addresses: bool,
     /// Whether a pointer in memory is reached other than through its own type, and so may be copied as bytes.
     pub hides_pointers: bool,
-    /// The same, also for the members of structs whose objects all have the same spaces.
+    /// Like `hides_pointers`, but it also counts the members of structs whose objects all have the same spaces.
     pub views_pointers: bool,
     /// The string literals that become pointers.
     pub texts: Vec<ExprId>,
@@ -77,6 +82,7 @@ pub struct Findings {
     pub unfollowed: Vec<Fault>,
 }
 
+/// A pointer that an initialiser puts into memory, with the slot that it is given to.
 #[derive(Clone, Copy)]
 pub struct Placed {
     pub value: ExprId,
@@ -92,10 +98,8 @@ pub struct Crossing {
 
 impl Spaces {
     fn space(&self, specialisation: Option<Id<Specialisation>>, term: Term) -> Space {
-        self.classes.resolve(
-            term,
-            specialisation.map_or(&[], |id| &self.specialisations.all[id].spaces),
-        )
+        let parameters = self.specialisations.parameters(specialisation);
+        self.classes.resolve(term, parameters)
     }
 
     fn spaces(&self, specialisation: Option<Id<Specialisation>>, terms: Terms) -> Vec<Space> {
@@ -138,22 +142,39 @@ impl Spaces {
         specialisation: Option<Id<Specialisation>>,
         id: ExprId,
     ) -> Option<Space> {
-        let own = || {
-            self.classes.terms[self.expressions[id]]
-                .first()
-                .filter(|_| module.types.is_pointer(module[id].ty))
+        let term = match self.decayed.get(&id) {
+            Some(&term) => term,
+            None if module.types.is_pointer(module[id].ty) => {
+                self.classes.first(self.expressions[id])?
+            }
+            None => return None,
         };
-        self.decayed
-            .get(&id)
-            .or_else(own)
-            .map(|&term| self.space(specialisation, term))
+        Some(self.space(specialisation, term))
+    }
+
+    /// What a pointer points to in each specialisation of the function around it.
+    pub fn possible_targets(
+        &self,
+        module: &Module,
+        pointer: ExprId,
+    ) -> impl Iterator<Item = Option<Space>> {
+        let specialisations = self.specialisations_around(module, pointer).iter();
+        specialisations.map(move |&id| self.of_target(module, Some(id), pointer))
+    }
+
+    /// The specialisations of the function that evaluates an expression. There are none at file scope.
+    fn specialisations_around(&self, module: &Module, id: ExprId) -> &[Id<Specialisation>] {
+        match module[id].context.function {
+            Some(function) => self.specialisations(function),
+            None => &[],
+        }
     }
 
     pub fn of_placed(&self, specialisation: Option<Id<Specialisation>>, placed: Placed) -> Space {
         self.space(specialisation, placed.term)
     }
 
-    /// There is always one. The first keeps the function's name.
+    /// A function has at least one specialisation. The first keeps the function's name.
     pub fn specialisations(&self, function: Id<Function>) -> &[Id<Specialisation>] {
         &self.specialisations.of_function[function]
     }

@@ -7,10 +7,12 @@
 use crate::layout::Space;
 use crate::syntax::{Id, Module, Record, Table, TypeId, TypeKind, Types};
 
-/// Nested structs can have exponentially many members.
+/// A struct with more slots is not flexible. Nested structs can have exponentially many members.
 const MOST_SLOTS: usize = 64;
 
+/// The slots of a flexible struct.
 pub struct Shape {
+    /// The space that each slot is written with.
     pub written: Vec<Option<Space>>,
     /// The first slot of each member, and then the end.
     pub starts: Vec<usize>,
@@ -34,19 +36,18 @@ impl Shapes {
             .filter_map(|(id, record)| Some((record.definition()?, id)))
             .collect();
         defined.sort_by_key(|(definition, _)| definition.span.end);
-        let (mut shapes, mut is_pointed_to) =
-            (Self(types.records.blank()), types.records.blank::<bool>());
-        for (definition, id) in defined
-            .into_iter()
-            .filter(|&(_, id)| types.records[id].holds_pointer)
-        {
-            let (record, mut shape) = (
-                &types.records[id],
-                Shape {
-                    written: Vec::new(),
-                    starts: vec![0],
-                },
-            );
+        let mut shapes = Self(types.records.blank());
+        // A record that is named by a member before its own definition ends is recursive, or comes later.
+        let mut is_pointed_to: Table<Record, bool> = types.records.blank();
+        for (definition, id) in defined {
+            let record = &types.records[id];
+            if !record.holds_pointer {
+                continue;
+            }
+            let mut shape = Shape {
+                written: Vec::new(),
+                starts: vec![0],
+            };
             for member in &record.members {
                 if let TypeKind::Record(target) = types.kind(base(types, member.ty)) {
                     is_pointed_to[target] = true;
@@ -62,7 +63,9 @@ impl Shapes {
                 && !record.is_union
                 && !is_pointed_to[id]
                 && shape.written.len() <= MOST_SLOTS;
-            shapes.0[id] = Some(shape).filter(|shape| is_flexible && shape.written.contains(&None));
+            if is_flexible && shape.written.contains(&None) {
+                shapes.0[id] = Some(shape);
+            }
         }
         shapes
     }
@@ -71,6 +74,7 @@ impl Shapes {
         self.0[record].as_ref()
     }
 
+    /// How many slots a type has.
     #[inline]
     pub fn count(&self, types: &Types, mut ty: TypeId) -> usize {
         let mut count = 0;
@@ -89,6 +93,7 @@ impl Shapes {
         }
     }
 
+    /// The space that each slot of a type is written with.
     pub fn written<'a>(
         &'a self,
         types: &'a Types,
@@ -100,13 +105,10 @@ impl Shapes {
                 _ => None,
             }
         });
-        let members = types
+        let shape = types
             .record(base(types, ty))
             .and_then(|record| self.flexible(record));
-        levels.chain(
-            members
-                .into_iter()
-                .flat_map(|shape| shape.written.iter().copied()),
-        )
+        let members = shape.map_or(&[][..], |shape| &shape.written);
+        levels.chain(members.iter().copied())
     }
 }

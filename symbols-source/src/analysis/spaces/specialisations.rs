@@ -1,19 +1,19 @@
-//! The copies that each function needs: one for each combination of spaces that it is called with.
+//! The specialisations that each function needs: one for each combination of spaces that it is called with.
 
 use rustc_hash::FxHashMap;
 
 use super::classes::{Classes, Term};
 use crate::layout::Space;
 use crate::limits;
-use crate::syntax::{Arena, ExprId, ExprKind, Function, Id, Module, Table};
-use crate::text::diagnostic::Result;
+use crate::syntax::{Arena, ExprId, ExprKind, Family, Function, Id, Module, Table};
+use crate::text::diagnostic::{Fault, Result};
 
 pub struct Specialisation {
     pub function: Id<Function>,
-    /// Among its function's, from 0.
+    /// Its position among its function's specialisations.
     pub number: usize,
-    /// For each variable of the function's signature.
-    pub(super) spaces: Vec<Space>,
+    /// The space of each variable of the function's signature.
+    spaces: Vec<Space>,
 }
 
 /// A call of a function that has variables in its signature, with the caller's copies of them.
@@ -27,12 +27,15 @@ pub struct Specialisations {
     pub all: Arena<Specialisation>,
     pub of_function: Table<Function, Vec<Id<Specialisation>>>,
     ids: FxHashMap<(Id<Function>, Vec<Space>), Id<Specialisation>>,
+    /// The caller's variables at each call.
     copies: FxHashMap<ExprId, Vec<Term>>,
     /// What each function's variables are if no call says otherwise.
     defaults: Table<Function, Vec<Space>>,
 }
 
 impl Specialisations {
+    /// Follows the calls from each function that has no specialisation yet. `generalized` has the variables of each
+    /// function's signature.
     pub fn new(
         module: &Module,
         classes: &Classes,
@@ -46,12 +49,11 @@ impl Specialisations {
                 .map(|&term| classes.resolve(term, &[]))
                 .collect()
         });
-        let (all, ids, copies) = Default::default();
-        let mut specialisations = Self {
-            all,
+        let mut found = Self {
+            all: Arena::default(),
             of_function: module.functions.blank(),
-            ids,
-            copies,
+            ids: FxHashMap::default(),
+            copies: FxHashMap::default(),
             defaults,
         };
         let mut made_by: Table<Function, Vec<(ExprId, Id<Function>)>> = module.functions.blank();
@@ -61,64 +63,45 @@ impl Specialisations {
             copies,
         } in calls
         {
-            module[call]
-                .context
-                .function
-                .into_iter()
-                .for_each(|caller| made_by[caller].push((call, function)));
-            specialisations.copies.insert(call, copies);
-        }
-        // Where the driver chooses the overload, it must find each as it is written.
-        let mut is_open = module.families.blank::<bool>();
-        for (_, expression) in module.expressions.iter() {
-            if let ExprKind::Call {
-                callee,
-                function: None,
-                ..
-            } = expression.kind
-            {
-                module
-                    .family(callee)
-                    .into_iter()
-                    .for_each(|family| is_open[family] = true);
+            if let Some(caller) = module[call].context.function {
+                made_by[caller].push((call, function));
             }
+            found.copies.insert(call, copies);
         }
-        let (mut next, mut copied_tokens) = (specialisations.all.next_id(), 0);
-        for function in callers_first.chain(module.functions.iter().map(|(id, _)| id)) {
-            if specialisations.of_function[function].is_empty()
-                || is_open[module.functions[function].family]
+        let is_resolved_by_driver = resolved_by_driver(module);
+        let mut next = found.all.next_id();
+        let mut copied_tokens = 0;
+        for root in callers_first.chain(module.functions.iter().map(|(id, _)| id)) {
+            // Where the driver chooses the overload, it must find each as it is written.
+            if found.of_function[root].is_empty()
+                || is_resolved_by_driver[module.functions[root].family]
             {
-                specialisations.add(function, specialisations.defaults[function].clone());
+                found.add(root, found.defaults[root].clone());
             }
-            while next < specialisations.all.next_id() {
+            while next < found.all.next_id() {
                 let Specialisation {
                     function, number, ..
-                } = specialisations.all[next];
-                copied_tokens += module.functions[function]
-                    .body
-                    .filter(|_| number > 0)
-                    .map_or(0, |body| body.end - body.start)
-                    as usize;
+                } = found.all[next];
+                if number > 0
+                    && let Some(body) = module.functions[function].body
+                {
+                    copied_tokens += (body.end - body.start) as usize;
+                }
                 if copied_tokens > limits::COPIED_TOKENS {
-                    let message = format!(
-                        "the copies of helpers for each address space pass the limit of {} tokens; write the spaces of this one's pointers",
-                        limits::COPIED_TOKENS
-                    );
-                    return Err(module.text.fault(
-                        module.name_token(module.functions[function].declarator),
-                        message,
-                    ));
+                    return Err(too_many_tokens(module, function));
                 }
                 for &(call, callee) in &made_by[function] {
-                    specialisations.add(
-                        callee,
-                        specialisations.spaces(classes, Some(next), call, callee),
-                    );
+                    found.add(callee, found.spaces(classes, Some(next), call, callee));
                 }
                 next = Id::new(next.index() + 1);
             }
         }
-        Ok(specialisations)
+        Ok(found)
+    }
+
+    /// The spaces that a specialisation gives its function's variables. There are none at file scope.
+    pub fn parameters(&self, id: Option<Id<Specialisation>>) -> &[Space] {
+        id.map_or(&[], |id| &self.all[id].spaces)
     }
 
     fn add(&mut self, function: Id<Function>, spaces: Vec<Space>) {
@@ -135,6 +118,7 @@ impl Specialisations {
             });
     }
 
+    /// The spaces with which `call` reaches `function` from `caller`.
     fn spaces(
         &self,
         classes: &Classes,
@@ -142,7 +126,7 @@ impl Specialisations {
         call: ExprId,
         function: Id<Function>,
     ) -> Vec<Space> {
-        let parameters = caller.map_or(&[][..], |caller| &self.all[caller].spaces);
+        let parameters = self.parameters(caller);
         match self.copies.get(&call) {
             Some(copies) => copies
                 .iter()
@@ -159,13 +143,37 @@ impl Specialisations {
         call: ExprId,
         function: Id<Function>,
     ) -> Id<Specialisation> {
-        match self.of_function[function][..] {
-            [only] => only,
-            ref all => self
-                .ids
-                .get(&(function, self.spaces(classes, caller, call, function)))
-                .copied()
-                .unwrap_or(all[0]),
+        let all = &self.of_function[function];
+        if all.len() == 1 {
+            return all[0];
+        }
+        let spaces = self.spaces(classes, caller, call, function);
+        self.ids.get(&(function, spaces)).copied().unwrap_or(all[0])
+    }
+}
+
+/// Whether some call of each family leaves the choice of the overload to the driver.
+fn resolved_by_driver(module: &Module) -> Table<Family, bool> {
+    let mut is_left = module.families.blank();
+    for (_, expression) in module.expressions.iter() {
+        if let ExprKind::Call {
+            callee,
+            function: None,
+            ..
+        } = expression.kind
+            && let Some(family) = module.family(callee)
+        {
+            is_left[family] = true;
         }
     }
+    is_left
+}
+
+fn too_many_tokens(module: &Module, function: Id<Function>) -> Fault {
+    let message = format!(
+        "the copies of helpers for each address space pass the limit of {} tokens; write the spaces of this one's pointers",
+        limits::COPIED_TOKENS
+    );
+    let name = module.name_token(module.functions[function].declarator);
+    module.text.fault(name, message)
 }

@@ -3,14 +3,16 @@
 //! A *stray* is a viewed or hidden slot that nothing of its own type feeds, as when a comparator takes a struct for its first
 //! member. Its addresses can only have come from other such slots, so it takes their space.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::classes::{Class, Term};
-use super::flows::Flows;
+use super::flows::{Flows, NO_CAUSE};
 use super::memory::{Memory, Storing};
 use super::puns::{Hidden, Pun, Side};
 use crate::layout::Space;
-use crate::syntax::{Id, TypeId};
+use crate::syntax::TypeId;
 
 fn strays(Flows { puns, classes, .. }: &Flows<'_>) -> Vec<Pun> {
     let fed: FxHashSet<_> = puns
@@ -31,76 +33,65 @@ fn strays(Flows { puns, classes, .. }: &Flows<'_>) -> Vec<Pun> {
         .collect()
 }
 
-/// Whether it is a view of a pointer that is in no struct. A member may well be one that is only ever null.
+/// Whether the slot is a view of a pointer that is in no struct. A member may well be one that is only ever null.
 fn is_bare_view(pun: &Pun) -> bool {
     pun.side == Side::View && matches!(pun.key, Hidden::Pointer(_))
 }
 
-/// Comes before it is settled which variables nothing writes to.
+/// A write through a stray could be through any hidden pointer. This must come before tables are told from symbols.
 pub fn note_stray_writes(flows: &mut Flows<'_>) {
-    if strays(flows).iter().any(|pun| {
+    let is_written = |pun: &Pun| {
         flows
             .classes
             .class(pun.term)
             .is_some_and(|class| class.is_written)
-    }) {
-        flows
-            .puns
-            .slots
-            .iter()
-            .for_each(|pun| flows.classes.mark_written(pun.term));
+    };
+    if strays(flows).iter().any(is_written) {
+        for pun in &flows.puns.slots {
+            flows.classes.mark_written(pun.term);
+        }
     }
 }
 
-/// A source that the driver takes as it is keeps its meaning.
+/// Gives each stray its space, or reports that it could have several.
 pub fn place_strays(flows: &mut Flows<'_>, memory: &Memory) {
+    // A source that the driver takes as it is keeps its meaning.
     if memory.storing == Storing::No && !flows.classes.has_inferred() {
         return;
     }
-    // The spaces of the pointers that are hidden or viewed, by their target and all together.
-    let mut known: FxHashMap<Option<TypeId>, [bool; Space::ALL.len()]> = FxHashMap::default();
+    let mut by_target: FxHashMap<TypeId, BTreeSet<Space>> = FxHashMap::default();
+    let mut of_all = BTreeSet::new();
     for pun in &flows.puns.slots {
-        let has = |&space: &Space| match flows.classes.class(pun.term) {
-            Some(class) => class.origins[space as usize].is_some(),
-            None => pun.term == Term::Fixed(space),
-        };
-        for space in Space::ALL.into_iter().filter(has) {
-            [Some(pun.target), None]
-                .into_iter()
-                .for_each(|key| known.entry(key).or_default()[space as usize] = true);
+        for space in Space::ALL {
+            if flows.classes.has_space(pun.term, space) {
+                by_target.entry(pun.target).or_default().insert(space);
+                of_all.insert(space);
+            }
         }
     }
     let mut refused = FxHashSet::default();
     for pun in strays(flows) {
-        let alike = known.get(&Some(pun.target));
-        let found = alike.or(known.get(&None)).copied().unwrap_or_default();
-        let spaces: Vec<_> = Space::ALL
-            .into_iter()
-            .filter(|&space| found[space as usize])
-            .collect();
-        let can_mix = spaces == [Space::Global, Space::Constant]
+        let alike = by_target.get(&pun.target);
+        let spaces = alike.unwrap_or(&of_all);
+        let can_mix = spaces.iter().eq(&[Space::Global, Space::Constant])
             || flows.module.language.driver_space == Space::Generic;
+        let is_ambiguous = is_bare_view(&pun) || (pun.side == Side::View && alike.is_some());
         if spaces.len() < 2 || can_mix {
-            spaces
-                .into_iter()
-                .for_each(|space| flows.unify(pun.term, Term::Fixed(space), pun.place));
-        } else if (is_bare_view(&pun) || (pun.side == Side::View && alike.is_some()))
-            && refused.insert(pun.place)
-        {
+            for &space in spaces {
+                flows.unify(pun.term, Term::Fixed(space), pun.place);
+            }
+        } else if is_ambiguous && refused.insert(pun.place) {
             let message = "cannot tell which address space a pointer has that is read through this cast or `void *`; write it in the pointer's type, as in `global int *`, which in C is `__global int *`";
             flows.faults.push(flows.module.fault(pun.place, message));
-        } else if flows.classes.class(pun.term).is_some_and(Class::is_empty) {
+        } else if flows.classes.is_empty(pun.term) {
             // It was most likely cleared as bytes, and not every driver's `private` null is zero.
             flows.unify(pun.term, Term::Fixed(Space::Global), pun.place);
         }
     }
     // A number that is kept in a `void *` must compare equal to one that has been stored.
-    for term in flows
-        .classes
-        .numbers()
-        .into_iter()
-        .filter(|_| memory.storing == Storing::Yes)
-    {
-        flows.unify(term, Term::Fixed(Space::Global), Id::new(0));
+    if memory.storing == Storing::Yes {
+        for term in flows.classes.numbers() {
+            flows.unify(term, Term::Fixed(Space::Global), NO_CAUSE);
+        }
     }
 }

@@ -14,13 +14,13 @@ use rustc_hash::FxHashMap;
 
 use super::freezables;
 use super::parts::{Candidate, Parts, Pick, Place, Read, Whole, follow};
-use crate::analysis::{Access, Decisions, Effect, builtin_name};
+use crate::analysis::{Access, Decisions, Effect, builtin_name, declared_variable};
 use crate::check::integer;
 use crate::interface::freezable::{Decision, Freezable, PartOf};
 use crate::plan::Input;
+use crate::plan::passing::Reach;
 use crate::syntax::{
-    Class, Declared, Expr, ExprId, ExprKind, Family, Function, Id, Module, Table, TypeId, Types,
-    Variable,
+    Class, Expr, ExprId, ExprKind, Family, Function, Id, Module, Table, TypeId, Types, Variable,
 };
 use crate::text::names::as_written;
 
@@ -35,7 +35,7 @@ pub struct Picker<'a, 'p> {
     sizes: Table<Family, Vec<Candidate>>,
     /// Whether a function has a block, which may be run as a kernel with groups of another size.
     has_block: Table<Family, bool>,
-    /// Those that may be of frozen parts.
+    /// The reads that may be of frozen parts.
     pub reads: Vec<Read>,
     pub assignments: FxHashMap<Id<Function>, Vec<(Id<Variable>, Pick)>>,
 }
@@ -107,11 +107,12 @@ impl<'a, 'p> Picker<'a, 'p> {
     }
 
     /// What the kernel is to have frozen.
-    pub fn pick(&mut self, kernel: Id<Function>) -> Vec<Freezable> {
-        let Input { module, facts, .. } = self.input;
+    pub fn pick(&mut self, reach: &Reach) -> Vec<Freezable> {
+        let module = self.input.module;
+        let kernel = reach.kernel;
         let mut picked = Vec::new();
         for (position, &parameter) in module.parameters(kernel).iter().enumerate() {
-            if let Declared::Variable(variable) = module.declarators[parameter].declares {
+            if let Some(variable) = declared_variable(module, parameter) {
                 let candidates = self.of_parameter(kernel, variable);
                 let worthwhile = candidates.iter().filter(|it| is_worthwhile(it));
                 picked.extend(freezables(
@@ -121,7 +122,7 @@ impl<'a, 'p> Picker<'a, 'p> {
                 ));
             }
         }
-        let reached = facts.graph.reach(module.functions[kernel].family);
+        let reached = &reach.families;
         if !reached.iter().any(|&family| self.has_block[family]) {
             let sizes = reached.iter().flat_map(|&family| &self.sizes[family]);
             let worthwhile = sizes.filter(|it| is_worthwhile(it));
@@ -135,10 +136,13 @@ impl<'a, 'p> Picker<'a, 'p> {
 
     fn of_parameter(&mut self, kernel: Id<Function>, variable: Id<Variable>) -> Vec<Candidate> {
         let module = self.input.module;
-        let (types, ty) = (&module.types, module.variables[variable].ty);
+        let types = &module.types;
+        let ty = module.variables[variable].ty;
         let is_suited = types.is_integral(ty) || types.record(ty).is_some();
-        let names = self.names.remove(&variable);
-        let Some(names) = names.filter(|_| is_suited && !types.qualifiers(ty).is_volatile) else {
+        if !is_suited || types.qualifiers(ty).is_volatile {
+            return Vec::new();
+        }
+        let Some(names) = self.names.remove(&variable) else {
             return Vec::new();
         };
         let parameter = Place {
@@ -166,6 +170,7 @@ impl<'a, 'p> Picker<'a, 'p> {
         }
     }
 
+    /// The parts of a parameter that the kernel can assign to as it starts.
     fn assigned(
         &mut self,
         kernel: Id<Function>,
@@ -188,6 +193,7 @@ impl<'a, 'p> Picker<'a, 'p> {
         found
     }
 
+    /// The parts of a parameter that can be frozen at each read.
     fn read_in_place(&mut self, parameter: &Place, uses: &[(ExprId, Access)]) -> Vec<Candidate> {
         let module = self.input.module;
         let mut found = Vec::new();

@@ -27,9 +27,9 @@ pub struct Site {
 
 #[derive(Default)]
 pub struct Freezing {
-    /// Of each part.
+    /// The shape of each part.
     pub shapes: Vec<Shape>,
-    /// Those of the parts that are frozen in some kernel, in the order of their expressions.
+    /// The sites of the parts that are frozen in some kernel, in the order of their expressions.
     pub sites: Vec<Site>,
     /// The parts of its parameters that each kernel assigns to as it starts.
     pub assignments: FxHashMap<Id<Function>, Vec<(Id<Variable>, Pick)>>,
@@ -45,19 +45,18 @@ pub fn choose<'v>(
     kernels: &mut [KernelPlan],
 ) -> Freezing {
     let decisions = LazyCell::new(|| decisions(input.module, varies()));
-    let (mut parts, mut freezing) = (Parts::new(input), Freezing::default());
-    let mut reads = symbols::choose(
-        input,
-        slots,
-        references,
-        || &decisions,
-        (reaches, kernels),
-        &mut parts,
-    );
+    let mut parts = Parts::new(input);
+    let mut freezing = Freezing::default();
+    let symbol_reads = symbols::reads(input, slots, references, || &decisions, &mut parts);
+    for (reach, plan) in reaches.iter().zip(&mut *kernels) {
+        symbols::choose(input, &parts, &symbol_reads, reach, plan);
+    }
+    let symbol_reads = symbol_reads.into_iter().flatten();
+    let mut reads: Vec<_> = symbol_reads.filter_map(|it| it.read.ok()).collect();
     if input.options.has(Options::FREEZE) && !input.options.has(Options::NO_OPTIMIZE) {
         let mut picker = launches::Picker::new(input, varies(), &decisions, &mut parts);
         for (reach, plan) in reaches.iter().zip(&mut *kernels) {
-            plan.frozen.extend(picker.pick(reach.kernel));
+            plan.frozen.extend(picker.pick(reach));
         }
         reads.extend(picker.reads);
         freezing.assignments = picker.assignments;
@@ -65,14 +64,14 @@ pub fn choose<'v>(
     let frozen = kernels.iter().flat_map(|kernel| &kernel.frozen);
     let frozen: FxHashSet<_> = frozen.map(|it| it.part).collect();
     for read in reads {
-        let picks = read.candidates.into_iter().map(|it| it.pick);
-        let sites = picks
-            .filter(|it| frozen.contains(&it.part))
-            .map(|pick| Site {
-                expression: read.expression,
-                pick,
-            });
-        freezing.sites.extend(sites);
+        for Candidate { pick, .. } in read.candidates {
+            if frozen.contains(&pick.part) {
+                freezing.sites.push(Site {
+                    expression: read.expression,
+                    pick,
+                });
+            }
+        }
     }
     freezing.sites.sort_by_key(|site| site.expression);
     freezing.shapes = parts.list.iter().map(|part| part.shape).collect();

@@ -26,7 +26,7 @@ pub const UNSUITED: &str = "it is `volatile`, or holds a pointer or a type that 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Whole {
     Slot(usize),
-    /// A kernel's.
+    /// A kernel's parameter.
     Parameter(Id<Variable>),
     GroupSize,
 }
@@ -55,7 +55,7 @@ pub struct Place {
 pub struct Pick {
     pub part: usize,
     pub ty: TypeId,
-    /// If it is set in a struct, the way from that to the part, such as `.size.n`.
+    /// If the part is set in a struct, the way from that struct to it, such as `.size.n`.
     pub inside: String,
 }
 
@@ -142,18 +142,24 @@ impl<'a> Parts<'a> {
     ) -> Result<Vec<Candidate>, &'static str> {
         let module = self.input.module;
         let types = &module.types;
-        let (mut found, mut pending) = (Vec::new(), vec![outermost.clone()]);
+        let mut found = Vec::new();
+        let mut pending = vec![outermost.clone()];
         while let Some(outer) = pending.pop() {
             let Some(id) = types.record(outer.ty) else {
                 continue;
             };
             let record = &types.records[id];
-            for member in record.members.iter().filter(|_| !record.is_union) {
-                let qualifiers = types.qualifiers(member.ty);
-                let is_plain = !qualifiers.is_const && !qualifiers.is_volatile;
-                let Some(name) = member.name.filter(|_| is_plain) else {
+            if record.is_union {
+                continue;
+            }
+            for member in &record.members {
+                let Some(name) = member.name else {
                     continue;
                 };
+                let qualifiers = types.qualifiers(member.ty);
+                if qualifiers.is_const || qualifiers.is_volatile {
+                    continue;
+                }
                 let inner = Place {
                     ty: member.ty,
                     offset_bytes: outer.offset_bytes + member.offset_bytes,
@@ -172,13 +178,15 @@ impl<'a> Parts<'a> {
         Ok(found)
     }
 
+    /// Numbers the part at `place`, unless it cannot be frozen. `inside` is as in [`Pick`].
     pub fn candidate(
         &mut self,
         place: &Place,
         inside: &str,
         decision: Option<Decision>,
     ) -> Result<Candidate, &'static str> {
-        let (types, device) = (&self.input.module.types, self.input.environment.device);
+        let types = &self.input.module.types;
+        let device = self.input.environment.device;
         let size_bytes = types
             .size_bytes(place.ty)
             .filter(|bytes| (1..=MOST_TABLE_BYTES).contains(bytes))
@@ -223,7 +231,9 @@ impl<'a> Parts<'a> {
 /// Follows a use from the `name` of `place` towards the lvalue `used`, for as long as the place is known.
 pub fn follow(module: &Module, mut place: Place, name: ExprId, used: ExprId) -> (ExprId, Place) {
     let mut expression = name;
-    while let Some(parent) = module[expression].parent.filter(|_| expression != used) {
+    while expression != used
+        && let Some(parent) = module[expression].parent
+    {
         let Some((offset_bytes, text)) = step(module, parent, place.ty) else {
             break;
         };
@@ -235,18 +245,16 @@ pub fn follow(module: &Module, mut place: Place, name: ExprId, used: ExprId) -> 
     (expression, place)
 }
 
-/// How far `id` is into its operand, whose type is `whole`, and what it adds to that one's name.
+/// How many bytes `id` is into its operand, whose type is `whole`, and what it adds to that one's name.
 fn step(module: &Module, id: ExprId, whole: TypeId) -> Option<(usize, String)> {
     let types = &module.types;
     match (module[id].kind, types.kind(whole)) {
         (ExprKind::Paren(_), _) => Some((0, String::new())),
-        (ExprKind::Member { name, .. }, TypeKind::Record(record)) => {
-            types.records[record].layout.map(|_| {
-                (
-                    types.offset_bytes(record, name),
-                    format!(".{}", module.spelling(name)),
-                )
-            })
+        (ExprKind::Member { name, .. }, TypeKind::Record(record))
+            if types.records[record].layout.is_some() =>
+        {
+            let text = format!(".{}", module.spelling(name));
+            Some((types.offset_bytes(record, name), text))
         }
         (ExprKind::Index { index, .. }, TypeKind::Array(element, Length::Known(length))) => {
             let index = usize::try_from(integer(module, index)?)

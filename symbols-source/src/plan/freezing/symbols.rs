@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::freezables;
 use super::parts::{NOT_SMALL, Parts, Place, Read, UNSUITED, Whole, follow};
 use crate::analysis::{Decisions, Effect};
-use crate::interface::freezable::PartOf;
+use crate::interface::freezable::{Freezable, PartOf};
 use crate::interface::launch::{KernelPlan, Passing};
 use crate::plan::passing::Reach;
 use crate::plan::{Input, Reference, Slots};
@@ -29,97 +29,125 @@ fn may_be_picked(module: &Module, slots: Slots<'_>, reference: &Reference<'_>) -
         && (module.types.is_integral(ty) || module.types.record(ty).is_some())
 }
 
-/// Fills in what each kernel's plan says of its symbols, and gives the reads that may be of frozen parts.
-pub fn choose<'d>(
-    input: Input<'_>,
+/// What one reference to a symbol could have frozen.
+pub struct SymbolRead {
+    slot: usize,
+    /// Whether the user has asked for the symbol to be frozen.
+    is_asked: bool,
+    /// The error says why nothing can be frozen there.
+    pub read: Result<Read, &'static str>,
+}
+
+/// Finds what each reference could have frozen. One whose symbol is out of the question has `None`.
+pub fn reads<'d>(
+    Input {
+        module, options, ..
+    }: Input<'_>,
     slots: Slots<'_>,
     references: &[Reference<'_>],
     decisions: impl Fn() -> &'d Decisions,
-    kernels: (&[Reach], &mut [KernelPlan]),
     parts: &mut Parts<'_>,
-) -> Vec<Read> {
+) -> Vec<Option<SymbolRead>> {
     let changed: FxHashSet<_> = references
         .iter()
         .filter(|it| it.effect > Effect::Read)
         .filter_map(|it| it.slot)
         .collect();
-    let read = |reference: &Reference<'_>| {
+    let of_reference = |reference: &Reference<'_>| {
         let slot = reference.slot?;
-        let place = || place_of(input.module, slots, slot, reference);
-        match input
-            .options
-            .passing(&slots[slot].name)
-            .or(slots[slot].is_frozen.then_some(Passing::Frozen))
-        {
-            Some(Passing::Frozen) => {
-                let read = place().and_then(|(id, place)| parts.read(id, &place, None));
-                Some((true, read))
-            }
-            None if !slots[slot].is_constant && changed.contains(&slot) => None,
-            None if may_be_picked(input.module, slots, reference) => {
-                let (used, is_divergent) = (reference.used.access.whole, reference.is_divergent);
-                let picked = |place| parts.picked(&place, used, is_divergent, decisions());
-                Some((false, place().and_then(picked)))
-            }
-            None => Some((false, Err(UNSUITED))),
-            Some(_) => None,
-        }
+        let is_asked = match options.passing(&slots[slot].name) {
+            Some(Passing::Frozen) => true,
+            Some(_) => return None,
+            None => slots[slot].is_frozen,
+        };
+        let place = || place_of(module, slots, slot, reference);
+        let read = if is_asked {
+            place().and_then(|(id, place)| parts.read(id, &place, None))
+        } else if !slots[slot].is_constant && changed.contains(&slot) {
+            return None;
+        } else if may_be_picked(module, slots, reference) {
+            let used = reference.used.access.whole;
+            place()
+                .and_then(|place| parts.picked(&place, used, reference.is_divergent, decisions()))
+        } else {
+            Err(UNSUITED)
+        };
+        Some(SymbolRead {
+            slot,
+            is_asked,
+            read,
+        })
     };
-    let reads: Vec<_> = references.iter().map(read).collect();
+    references.iter().map(of_reference).collect()
+}
 
-    for (reach, kernel) in kernels.0.iter().zip(kernels.1) {
-        let mut by_slot = BTreeMap::<_, Vec<_>>::new();
-        for &index in &reach.references {
-            if let Some((slot, (is_asked, read))) =
-                references[index].slot.zip(reads[index].as_ref())
-            {
-                by_slot.entry((slot, *is_asked)).or_default().push(read);
-            }
-        }
-        let written: FxHashSet<_> = kernel
-            .uses
-            .iter()
-            .filter(|it| it.may_write)
-            .map(|it| it.slot)
-            .collect();
-        for ((slot, is_asked), reads) in by_slot {
-            let obstacle = match () {
-                () if input.options.has(Options::NO_OPTIMIZE) => Some(DISABLED),
-                () if written.contains(&slot) => Some(WRITTEN),
-                () => kernel
-                    .pointers
-                    .as_ref()
-                    .is_some_and(|it| it.may_write)
-                    .then_some(ALIASED),
-            };
-            let flaw = obstacle.or(reads.iter().find_map(|read| read.as_ref().err().copied()));
-            kernel
-                .unfrozen
-                .extend(flaw.filter(|_| is_asked).map(|why| (slot, why.to_owned())));
-            let candidates = reads
-                .iter()
-                .filter_map(|read| read.as_ref().ok())
-                .flat_map(|read| &read.candidates);
-            let wanted = candidates
-                .clone()
-                .filter(|it| obstacle.is_none() && (is_asked || it.decision.is_some()));
-            let mut chosen = freezables(parts, PartOf::Slot(slot), wanted);
-            let is_chosen = |part| chosen.binary_search_by_key(&part, |it| it.part).is_ok();
-            let covers_slot = reads
-                .iter()
-                .all(|read| read.as_ref().is_ok_and(|read| read.is_covered))
-                && candidates.clone().all(|it| is_chosen(it.pick.part));
-            for part in &mut chosen {
-                part.covers_slot = covers_slot;
-            }
-            if is_asked || input.options.has(Options::FREEZE) {
-                kernel.frozen.extend(chosen);
-            } else {
-                kernel.worth_freezing.extend(chosen);
-            }
+/// Fills in what a kernel's plan says of its symbols. `all` is the result of [`reads`].
+pub fn choose(
+    input: Input<'_>,
+    parts: &Parts<'_>,
+    all: &[Option<SymbolRead>],
+    reach: &Reach,
+    kernel: &mut KernelPlan,
+) {
+    let mut by_slot: BTreeMap<usize, Vec<&SymbolRead>> = BTreeMap::new();
+    for &index in &reach.references {
+        if let Some(read) = &all[index] {
+            by_slot.entry(read.slot).or_default().push(read);
         }
     }
-    reads.into_iter().filter_map(|read| read?.1.ok()).collect()
+    let written = kernel.uses.iter().filter(|it| it.may_write);
+    let written: FxHashSet<_> = written.map(|it| it.slot).collect();
+    let is_aliased = kernel.pointers.as_ref().is_some_and(|it| it.may_write);
+    for (slot, reads) in by_slot {
+        let is_asked = reads[0].is_asked;
+        let obstacle = if input.options.has(Options::NO_OPTIMIZE) {
+            Some(DISABLED)
+        } else if written.contains(&slot) {
+            Some(WRITTEN)
+        } else if is_aliased {
+            Some(ALIASED)
+        } else {
+            None
+        };
+        let flaw = reads.iter().find_map(|it| it.read.as_ref().err().copied());
+        if is_asked && let Some(why) = obstacle.or(flaw) {
+            kernel.unfrozen.push((slot, why.to_owned()));
+        }
+        if obstacle.is_some() {
+            continue;
+        }
+        let chosen = of_slot(parts, slot, is_asked, &reads);
+        if is_asked || input.options.has(Options::FREEZE) {
+            kernel.frozen.extend(chosen);
+        } else {
+            kernel.worth_freezing.extend(chosen);
+        }
+    }
+}
+
+/// The parts to freeze, given all of a kernel's reads of one slot. Unasked, only those are that decide something.
+fn of_slot(
+    parts: &Parts<'_>,
+    slot: usize,
+    is_asked: bool,
+    reads: &[&SymbolRead],
+) -> Vec<Freezable> {
+    let candidates = reads
+        .iter()
+        .flat_map(|it| &it.read)
+        .flat_map(|read| &read.candidates);
+    let wanted = candidates
+        .clone()
+        .filter(|it| is_asked || it.decision.is_some());
+    let mut chosen = freezables(parts, PartOf::Slot(slot), wanted);
+    let is_chosen = |part| chosen.binary_search_by_key(&part, |it| it.part).is_ok();
+    let is_covered = |it: &&SymbolRead| it.read.as_ref().is_ok_and(|read| read.is_covered);
+    let covers_slot =
+        reads.iter().all(is_covered) && candidates.clone().all(|it| is_chosen(it.pick.part));
+    for part in &mut chosen {
+        part.covers_slot = covers_slot;
+    }
+    chosen
 }
 
 /// The innermost place that a reference is known to read, with the expression that names it.
@@ -129,7 +157,8 @@ fn place_of(
     slot: usize,
     reference: &Reference<'_>,
 ) -> Result<(ExprId, Place), &'static str> {
-    let (name, used) = (reference.used.name, reference.used.access.whole);
+    let name = reference.used.name;
+    let used = reference.used.access.whole;
     if slots[slot].storage.member().is_none() {
         return Err(NOT_SMALL);
     }

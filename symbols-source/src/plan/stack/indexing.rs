@@ -5,10 +5,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::is_run_time_value;
-use crate::analysis::Spaces;
+use super::values::Values;
+use crate::analysis::{Spaces, is_address};
 use crate::layout::Space;
-use crate::syntax::{Class, ExprId, ExprKind, Id, Module, Table, Variable};
+use crate::syntax::{Class, ExprId, ExprKind, Id, Module, Variable};
 use crate::text::names::n;
 
 /// What an address lies in, or is read from.
@@ -22,38 +22,31 @@ enum Root {
 struct Search<'a> {
     module: &'a Module,
     spaces: &'a Spaces,
-    is_changed: &'a Table<Variable, bool>,
-    is_varying: &'a Table<Variable, bool>,
-    /// What each may lead to.
+    values: &'a Values,
+    /// What each root may lead to.
     targets: FxHashMap<Root, Vec<Root>>,
+    /// The roots that get an unknown subscript.
     indexed: Vec<Root>,
     /// The pointer parameters whose subscript is another parameter.
     accessed: FxHashSet<Id<Variable>>,
 }
 
-pub fn find(
-    module: &Module,
-    spaces: &Spaces,
-    is_changed: &Table<Variable, bool>,
-    is_varying: &Table<Variable, bool>,
-    bindings: &[(Id<Variable>, ExprId)],
-) -> FxHashSet<Id<Variable>> {
+pub fn find(module: &Module, spaces: &Spaces, values: &Values) -> FxHashSet<Id<Variable>> {
     let mut search = Search {
         module,
         spaces,
-        is_changed,
-        is_varying,
+        values,
         targets: FxHashMap::default(),
         indexed: Vec::new(),
         accessed: FxHashSet::default(),
     };
-    let bound: FxHashSet<ExprId> = bindings.iter().map(|&(_, value)| value).collect();
+    let bound: FxHashSet<ExprId> = values.bindings.iter().map(|&(_, value)| value).collect();
     for (id, expression) in module.expressions.iter() {
         if expression.context.function.is_none() || expression.context.is_unevaluated {
             continue;
         }
         search.expression(id);
-        // It is returned, or is a part of an initialiser.
+        // A whole expression that is neither bound nor a statement is returned, or is a part of an initialiser.
         let is_whole = expression
             .parent
             .is_none_or(|parent| matches!(module[parent].kind, ExprKind::CompoundLiteral(..)));
@@ -61,7 +54,7 @@ pub fn find(
             search.give(Root::Stored, id);
         }
     }
-    for &(variable, value) in bindings {
+    for &(variable, value) in &values.bindings {
         search.give(Root::Variable(variable), value);
         if search.accessed.contains(&variable) {
             search.accessor_call(value);
@@ -70,26 +63,25 @@ pub fn find(
     search.spread()
 }
 
-/// Whether it is followed by `;`, and is not returned.
+/// Whether an expression is followed by `;`, and is not returned.
 fn is_statement(module: &Module, id: ExprId) -> bool {
-    let (text, span) = (&module.text, module[id].span);
+    let text = &module.text;
+    let span = module[id].span;
     text.name(span.end) == n::SEMICOLON && text.spelling(span.start - 1) != "return"
 }
 
 impl Search<'_> {
     fn is_address(&self, id: ExprId) -> bool {
-        self.module.types.target(self.module[id].ty).is_some()
+        is_address(self.module, id)
     }
 
     fn varies(&self, id: ExprId) -> bool {
-        match self.module[id].kind {
-            ExprKind::Variable(variable, _) => self.is_varying[variable],
-            _ => is_run_time_value(self.module, id),
-        }
+        self.values.varies(self.module, id)
     }
 
     fn expression(&mut self, id: ExprId) {
-        let (module, types) = (self.module, &self.module.types);
+        let module = self.module;
+        let types = &module.types;
         match module[id].kind {
             ExprKind::Index { base, index } => self.subscript(base, index),
             ExprKind::Binary(_, a, b) if self.is_address(a) && !self.is_address(b) => {
@@ -99,21 +91,22 @@ impl Search<'_> {
             ExprKind::Assign(n::ASSIGN, place, value) if self.is_address(place) => {
                 for root in self.roots(place) {
                     self.give(root, value);
-                    // It may move in a loop.
+                    // A pointer that is set from itself may move in a loop.
                     if self.roots(value).contains(&root) && root != Root::Stored {
                         self.indexed.push(root);
                     }
                 }
             }
-            ExprKind::Step(pointer)
-            | ExprKind::Assign(_, pointer, _)
-            | ExprKind::Cast(_, pointer)
+            ExprKind::Step(pointer) | ExprKind::Assign(_, pointer, _)
                 if self.is_address(pointer) =>
             {
-                let is_cast = matches!(module[id].kind, ExprKind::Cast(..));
-                if !is_cast || types.is_wide(module[id].ty) {
-                    self.indexed.extend(self.roots(pointer));
-                }
+                self.indexed.extend(self.roots(pointer));
+            }
+            // Anything may be added to an address that has become an integer.
+            ExprKind::Cast(_, pointer)
+                if self.is_address(pointer) && types.is_wide(module[id].ty) =>
+            {
+                self.indexed.extend(self.roots(pointer));
             }
             ExprKind::AddressOf(pointer) if types.is_pointer(module[pointer].ty) => {
                 self.give(Root::Stored, pointer);
@@ -133,10 +126,12 @@ impl Search<'_> {
     }
 
     fn subscript(&mut self, base: ExprId, offset: ExprId) {
-        let (module, is_changed) = (self.module, self.is_changed);
+        let module = self.module;
+        let is_changed = &self.values.is_changed;
         let is_argument =
             |id: Id<Variable>| module.variables[id].class == Class::Parameter && !is_changed[id];
-        let (mut has_argument, mut has_other) = (false, false);
+        let mut has_argument = false;
+        let mut has_other = false;
         for id in module.subtree(offset).ids().filter(|&id| self.varies(id)) {
             match module[id].kind {
                 ExprKind::Variable(subscript, _) if is_argument(subscript) => has_argument = true,
@@ -175,11 +170,12 @@ impl Search<'_> {
         }
     }
 
-    /// Those of an address, or of an lvalue that is no pointer. There are none if it is not in `private` memory.
+    /// The roots of an address, or of an lvalue that is no pointer. There are none if it is not in `private` memory.
     fn roots(&self, whole: ExprId) -> Vec<Root> {
         use ExprKind::*;
         let module = self.module;
-        let (mut pending, mut found) = (vec![whole], Vec::new());
+        let mut pending = vec![whole];
+        let mut found = Vec::new();
         while let Some(id) = pending.pop() {
             let is_pointer = module.types.is_pointer(module[id].ty);
             match module[id].kind {
@@ -208,15 +204,8 @@ impl Search<'_> {
     }
 
     fn may_be_private(&self, pointer: ExprId) -> bool {
-        let function = self.module[pointer].context.function;
-        let specialisations =
-            function.map_or(&[][..], |function| self.spaces.specialisations(function));
-        specialisations.iter().any(|&specialisation| {
-            let space = self
-                .spaces
-                .of_target(self.module, Some(specialisation), pointer);
-            matches!(space, None | Some(Space::Private | Space::Generic))
-        })
+        let mut targets = self.spaces.possible_targets(self.module, pointer);
+        targets.any(|space| matches!(space, None | Some(Space::Private | Space::Generic)))
     }
 
     fn spread(mut self) -> FxHashSet<Id<Variable>> {
