@@ -3,7 +3,7 @@
 use crate::preprocess::{Driver, DriverMacros, Probe};
 use crate::settings::options::{Options, Version};
 
-/// `NAME=value`, or a name alone for 1.
+/// Each entry is `NAME=value`, or a name alone for 1.
 const MACROS: &str = "
     CL_VERSION_1_0=100 CL_VERSION_1_1=110 CL_VERSION_1_2=120 __ENDIAN_LITTLE__ __IMAGE_SUPPORT__ __STDC__
     __STDC_VERSION__=199901L cl_khr_fp64 cl_khr_byte_addressable_store
@@ -16,10 +16,10 @@ const MACROS: &str = "
     DBL_DIG=15 DBL_MANT_DIG=53 DBL_MAX_10_EXP=308 DBL_MAX_EXP=1024 DBL_MIN_10_EXP=(-307) DBL_MIN_EXP=(-1021)
     CLK_LOCAL_MEM_FENCE=1 CLK_GLOBAL_MEM_FENCE=2";
 
-/// Their values are no integers, so a conditional can only ask whether they are defined.
+/// These have values that are no integers, so a conditional can only ask whether they are defined.
 const OTHER_MACROS: &str = "
     NULL MAXFLOAT HUGE_VAL HUGE_VALF INFINITY NAN FLT_MAX FLT_MIN FLT_EPSILON DBL_MAX DBL_MIN DBL_EPSILON";
-/// Each also has a twin that ends in `_F`.
+/// Each of these also has a twin that ends in `_F`.
 const MATH_MACROS: &str = "
     M_E M_LOG2E M_LOG10E M_LN2 M_LN10 M_PI M_PI_2 M_PI_4 M_1_PI M_2_PI M_2_SQRTPI M_SQRT2 M_SQRT1_2";
 
@@ -28,8 +28,9 @@ pub struct AssumedDriver(DriverMacros);
 impl AssumedDriver {
     pub fn new(options: &Options) -> Self {
         let mut macros = DriverMacros::new();
-        let mut define =
-            |name: &str, value: &str| drop(macros.insert(name.to_owned(), Some(value.to_owned())));
+        let mut define = |name: &str, value: &str| {
+            macros.insert(name.to_owned(), Some(value.to_owned()));
+        };
         for entry in MACROS.split_whitespace() {
             let (name, value) = entry.split_once('=').unwrap_or((entry, "1"));
             define(name, value);
@@ -52,9 +53,9 @@ impl AssumedDriver {
         }
         if language >= Version::V3_0 {
             define("CL_VERSION_3_0", "300");
-            ["__opencl_c_fp64", "__opencl_c_int64", "__opencl_c_images"]
-                .into_iter()
-                .for_each(|name| define(name, "1"));
+            for name in ["__opencl_c_fp64", "__opencl_c_int64", "__opencl_c_images"] {
+                define(name, "1");
+            }
         }
         if options.has("-cl-fast-relaxed-math") {
             define("__FAST_RELAXED_MATH__", "1");
@@ -71,14 +72,14 @@ impl Driver for AssumedDriver {
     fn ask(&mut self, probe: Probe<'_>) -> Result<(), String> {
         for question in probe.0 {
             // Operators such as `__has_builtin` exist, and always say no.
-            let no = if question.contains('(') {
-                "0"
+            let answer = if !question.starts_with("__has_") {
+                None
+            } else if question.contains('(') {
+                Some("0".to_owned())
             } else {
-                question
+                Some(question.clone())
             };
-            self.0
-                .entry(question.clone())
-                .or_insert_with(|| question.starts_with("__has_").then(|| no.to_owned()));
+            self.0.entry(question.clone()).or_insert(answer);
         }
         Ok(())
     }

@@ -14,7 +14,7 @@ use crate::text::sources::{Disk, Source};
 pub struct Embedded {
     /// Each file's path and bytes. The main file is first.
     pub files: &'static [(&'static str, &'static [u8])],
-    /// How many of the files after it are units to link.
+    /// How many of the files after the main one are units to link.
     pub linked: usize,
     /// Each path that leads to a file, with the file's index.
     pub routes: &'static [(&'static str, usize)],
@@ -63,12 +63,8 @@ impl EmbeddedDisk {
 
 impl Disk for EmbeddedDisk {
     fn open(&self, path: &Path) -> io::Result<Option<Source>> {
-        match self
-            .embedded
-            .routes
-            .iter()
-            .find(|(route, _)| Path::new(route) == path)
-        {
+        let mut routes = self.embedded.routes.iter();
+        match routes.find(|(route, _)| Path::new(route) == path) {
             Some(&(_, index)) => Ok(Some(self.file(index))),
             // What happens to be in the working directory must not change the program.
             None if path.is_absolute() && path.is_file() => {

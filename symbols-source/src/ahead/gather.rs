@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::preprocess::normalize;
 use crate::text::sources::{Disk, Source};
@@ -29,8 +29,9 @@ pub struct Gathered {
 pub struct Gatherer {
     root: PathBuf,
     include_dirs: Vec<PathBuf>,
-    /// With their canonical paths.
+    /// The files that have been read, with their canonical paths.
     files: Mutex<Vec<(Source, PathBuf)>>,
+    /// Each path that has led to a file, with the position of that file.
     routes: Mutex<BTreeMap<PathBuf, usize>>,
 }
 
@@ -44,8 +45,19 @@ impl Gatherer {
         }
     }
 
-    pub fn read(&self, path: &Path) -> io::Result<Source> {
-        let (canonical, mut files) = (self.root.join(path).canonicalize()?, lock(&self.files));
+    /// Reads a file of the program, whose headers are then found through this gatherer.
+    pub fn read_unit(self: &Arc<Self>, file: &Path) -> io::Result<Source> {
+        let dir = file.parent().unwrap_or(file).canonicalize()?;
+        let path = relative_to(&self.root, &dir).join(file.file_name().unwrap_or_default());
+        Ok(Source {
+            disk: Some(self.clone()),
+            ..self.read(&path)?
+        })
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Source> {
+        let canonical = self.root.join(path).canonicalize()?;
+        let mut files = lock(&self.files);
         let index = files
             .iter()
             .position(|(_, other)| *other == canonical)
@@ -63,15 +75,13 @@ impl Gatherer {
     }
 
     pub fn finish(&self) -> Gathered {
-        let file = |index: usize| {
-            lock(&self.files)
-                .get(index)
-                .map(|(source, _)| source.clone())
-        };
         // The list grows as it is read.
-        (0..)
-            .map_while(file)
-            .for_each(|source| self.follow_directives(&source));
+        let mut next = 0;
+        while next < self.count() {
+            let source = lock(&self.files)[next].0.clone();
+            self.follow_directives(&source);
+            next += 1;
+        }
         let path_of = |source: &Source| portable(source.path.as_deref().unwrap_or(Path::new("")));
         Gathered {
             files: std::mem::take(&mut *lock(&self.files))
@@ -86,23 +96,20 @@ impl Gatherer {
         }
     }
 
+    /// Reads every header that a directive of `source` may name.
     fn follow_directives(&self, source: &Source) {
         let beside = source.path.as_deref().and_then(Path::parent);
-        for name in source
-            .text
-            .replace("\\\n", "")
-            .lines()
-            .flat_map(header_names)
-        {
-            let dirs = self
-                .include_dirs
-                .iter()
-                .map(PathBuf::as_path)
-                .chain(beside)
-                .chain([Path::new("")]);
-            // Every match is kept, since `#include_next` goes past the first. One that cannot be read is only an
-            // error for a device that includes it.
-            dirs.for_each(|dir| drop(self.open(&dir.join(name.replace('\\', "/")))));
+        let mut dirs: Vec<&Path> = self.include_dirs.iter().map(PathBuf::as_path).collect();
+        dirs.extend(beside);
+        dirs.push(Path::new(""));
+        let text = source.text.replace("\\\n", "");
+        for name in text.lines().flat_map(header_names) {
+            let name = name.replace('\\', "/");
+            // Every match is kept, since `#include_next` goes past the first.
+            for dir in &dirs {
+                // A header that cannot be read is only an error for a device that includes it.
+                _ = self.open(&dir.join(&name));
+            }
         }
     }
 }

@@ -5,28 +5,28 @@ use crate::layout::{Dimensions, Layout, Scalar, Type};
 /// All that `kernels!` declares for `types = module`. Names are the source's own, with any namespaces and arguments.
 #[derive(Default)]
 pub struct Mirror {
-    /// Its structs, unions and enumerations.
+    /// The source's structs, unions and enumerations.
     pub definitions: Vec<Definition>,
     /// The types that can have no form in Rust, each with the reason. Another unit may have a definition of the same name.
     pub refused: Vec<(String, String)>,
-    /// The enumerators of those that have no name.
+    /// The enumerators of the enumerations that have no name.
     pub constants: Vec<(String, Scalar, i128)>,
-    /// Its symbols, by the names that the host asks for.
+    /// The source's symbols, by the names that the host asks for.
     pub symbols: Vec<(String, Handle)>,
 }
 
 /// A type that needs a declaration in Rust.
 pub struct Definition {
-    /// Its name, and then any others that it has.
+    /// The type's name, and then any others that it has.
     pub names: Vec<String>,
-    /// What it is.
+    /// What the type is made of.
     pub body: Body,
 }
 
 /// What a [`Definition`] declares.
 #[derive(PartialEq)]
 pub enum Body {
-    /// With the layout that `#[repr(C)]` gives these members, and their offsets.
+    /// A struct, with the layout that `#[repr(C)]` gives these members, and their offsets.
     Struct(Layout, Vec<Member>),
     /// Bytes, since no struct of Rust's has its layout.
     Opaque(Layout),
@@ -77,7 +77,7 @@ pub enum Handle {
 }
 
 impl Shape {
-    /// That of a type which needs no definition.
+    /// The shape of a type which needs no definition.
     pub fn of_plain(ty: &Type) -> Option<Self> {
         Some(match ty {
             Type::Bool => Self::Bool,
@@ -94,7 +94,7 @@ impl Shape {
         })
     }
 
-    /// This many bytes.
+    /// An array of this many bytes.
     pub(super) fn bytes(count: usize) -> Self {
         Self::Array(Self::Scalar(Scalar::UChar).into(), count)
     }

@@ -4,6 +4,8 @@
 //! than `#[repr(C)]` would, a field of bytes fills the gap. A union has no such form, and nor has a struct with a member
 //! that lies where Rust cannot put it. Each of those becomes opaque bytes.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use super::mirror::{Body, Definition, Handle, Member, Mirror, Shape};
@@ -39,19 +41,19 @@ pub struct Mirroring<'a> {
 /// The member, parameter or symbol whose type is being mirrored.
 #[derive(Clone, Copy)]
 struct Use<'u> {
-    /// It tells which of CUDA's enumerations an integer there was.
+    /// The declaration's name tells which of CUDA's enumerations an integer there was.
     declaration: &'u DeclarationName,
     /// What to call a struct there that has no name, such as `Config_inner` for `struct Config { struct { ... } inner; }`.
     title: &'u str,
+    /// Whether the type is behind a pointer, so that a record there need not be defined yet.
+    is_pointed_to: bool,
 }
 
 impl<'a> Mirroring<'a> {
     /// Adds the types that the unit has named.
     pub fn new(module: &'a Module, mut names: TypeNames, all: &'a mut Mirrors) -> Self {
-        let (enums, records) = (
-            std::mem::take(&mut names.enums),
-            std::mem::take(&mut names.records),
-        );
+        let enums = std::mem::take(&mut names.enums);
+        let records = std::mem::take(&mut names.records);
         all.mirror.refused.append(&mut names.refused);
         let mut own = Self {
             module,
@@ -104,8 +106,9 @@ impl<'a> Mirroring<'a> {
             let used = Use {
                 declaration: &DeclarationName::new(owner, name),
                 title: name,
+                is_pointed_to: false,
             };
-            let shape = self.shape(ty, used, false);
+            let shape = self.shape(ty, used);
             shape.filter(Shape::is_defined)
         };
         module.parameters(kernel).iter().map(shape).collect()
@@ -114,7 +117,8 @@ impl<'a> Mirroring<'a> {
     /// Adds the unit's symbols, of which `bound` are objects, and completes the definitions.
     pub fn finish(mut self, bound: &[Slot], is_users: &dyn Fn(At) -> bool) {
         let module = self.module;
-        let (mut names, mut handles) = (Vec::new(), Vec::new());
+        let mut names = Vec::new();
+        let mut handles = Vec::new();
         for (id, variable) in module.variables.iter() {
             let at = module.name_token(variable.declarator);
             if variable.class.is_symbol() && variable.is_defined && is_users(at) {
@@ -122,8 +126,9 @@ impl<'a> Mirroring<'a> {
                 let used = Use {
                     declaration: &DeclarationName::new("", name),
                     title: name,
+                    is_pointed_to: false,
                 };
-                let shape = self.shape(variable.ty, used, false);
+                let shape = self.shape(variable.ty, used);
                 names.push(name.clone());
                 handles.push(shape.map_or(Handle::Bytes, Handle::Value));
             }
@@ -149,7 +154,7 @@ impl<'a> Mirroring<'a> {
     }
 
     /// `None` if the type has no layout yet, as one that holds a type of Rust's has not.
-    fn shape(&mut self, ty: TypeId, used: Use<'_>, is_pointed_to: bool) -> Option<Shape> {
+    fn shape(&mut self, ty: TypeId, used: Use<'_>) -> Option<Shape> {
         let types = &self.module.types;
         Some(match types.kind(ty) {
             TypeKind::Bool => Shape::Bool,
@@ -157,7 +162,7 @@ impl<'a> Mirroring<'a> {
             TypeKind::LongLong { .. } => Shape::Array(Shape::Scalar(Scalar::ULong).into(), 2),
             TypeKind::Vector(scalar, lanes) => Shape::Vector(scalar, lanes.into()),
             TypeKind::Array(element, Length::Known(length @ 1..)) => {
-                Shape::Array(self.shape(element, used, is_pointed_to)?.into(), length)
+                Shape::Array(self.shape(element, used)?.into(), length)
             }
             TypeKind::Pointer(target) => {
                 if matches!(
@@ -166,13 +171,20 @@ impl<'a> Mirroring<'a> {
                 ) {
                     return None;
                 }
-                let target = self.shape(target, used, true);
+                let target = self.shape(
+                    target,
+                    Use {
+                        is_pointed_to: true,
+                        ..used
+                    },
+                );
                 Shape::Pointer(target.unwrap_or(Shape::Scalar(Scalar::UChar)).into())
             }
             TypeKind::Record(record) => {
                 let shape = self.reserve(record, None, used.title)?;
-                let waits = self.waiting.iter().position(|&other| other == record);
-                if let Some(position) = waits.filter(|_| !is_pointed_to) {
+                if !used.is_pointed_to
+                    && let Some(position) = self.waiting.iter().position(|&other| other == record)
+                {
                     self.waiting.swap_remove(position);
                     self.define(record);
                 }
@@ -231,15 +243,14 @@ impl<'a> Mirroring<'a> {
 
     /// Makes the record's definition a struct, if it can be one.
     fn define(&mut self, id: Id<Record>) {
-        let (module, position) = (self.module, self.records[&id]);
+        let module = self.module;
+        let position = self.records[&id];
         let record = &module.types.records[id];
         let title = self.all.mirror.definitions[position].names[0].clone();
         let owner = record.tag.map_or("", |tag| module.spelling(tag));
         let mut fields = Vec::new();
         if !record.is_union
-            && self
-                .add_fields(id, 0, [owner, &title], &mut fields)
-                .is_some()
+            && self.add_fields(id, 0, owner, &title, &mut fields).is_some()
             && let Some(body) = record.layout.and_then(|it| self.place(fields, it))
         {
             self.all.mirror.definitions[position].body = body;
@@ -251,20 +262,22 @@ impl<'a> Mirroring<'a> {
         &mut self,
         id: Id<Record>,
         start_bytes: usize,
-        [owner, title]: [&str; 2],
+        owner: &str,
+        title: &str,
         fields: &mut Vec<(Member, usize)>,
     ) -> Option<()> {
-        let (module, types) = (self.module, &self.module.types);
+        let module = self.module;
+        let types = &module.types;
         for member in &types.records[id].members {
             let offset_bytes = start_bytes + member.offset_bytes;
             let Some(size_bytes @ 1..) = types.size_bytes(member.ty) else {
-                // It is a flexible array.
+                // A flexible array has no field.
                 continue;
             };
             let name = match (member.name, types.record(member.ty)) {
                 (Some(name), _) => as_written(module.spelling(name)),
                 (None, Some(inner)) if !types.records[inner].is_union => {
-                    self.add_fields(inner, offset_bytes, [owner, title], fields)?;
+                    self.add_fields(inner, offset_bytes, owner, title, fields)?;
                     continue;
                 }
                 (None, _) => {
@@ -275,8 +288,9 @@ impl<'a> Mirroring<'a> {
             let used = Use {
                 declaration: &DeclarationName::new(owner, &name),
                 title: &format!("{title}_{name}"),
+                is_pointed_to: false,
             };
-            let shape = self.shape(member.ty, used, false)?;
+            let shape = self.shape(member.ty, used)?;
             let member = Member {
                 name,
                 shape,
@@ -289,26 +303,37 @@ impl<'a> Mirroring<'a> {
 
     /// The struct in which `#[repr(C)]` gives each field its offset, if there is one.
     fn place(&self, fields: Vec<(Member, usize)>, mut layout: Layout) -> Option<Body> {
-        let (mut members, mut end_bytes) = (Vec::new(), 0_usize);
-        let gap = |start_bytes: usize, align_bytes: usize, next_bytes: usize| {
-            let is_needed = start_bytes.next_multiple_of(align_bytes) < next_bytes;
-            let filler = is_needed.then(|| Member {
-                name: format!("{PADDING_PREFIX}_at_{start_bytes}"),
-                shape: Shape::bytes(next_bytes - start_bytes),
-                offset_bytes: start_bytes,
-            });
-            next_bytes.is_multiple_of(align_bytes).then_some(filler)
-        };
+        let mut members = Vec::new();
+        let mut end_bytes = 0;
         for (member, size_bytes) in fields {
             let align_bytes = self.all.mirror.align_bytes(&member.shape);
             layout.align_bytes = layout.align_bytes.max(align_bytes);
-            members.extend(gap(end_bytes, align_bytes, member.offset_bytes)?);
+            fill_gap(&mut members, end_bytes..member.offset_bytes, align_bytes)?;
             end_bytes = member.offset_bytes + size_bytes;
             members.push(member);
         }
-        members.extend(gap(end_bytes, layout.align_bytes, layout.size_bytes)?);
+        fill_gap(
+            &mut members,
+            end_bytes..layout.size_bytes,
+            layout.align_bytes,
+        )?;
         Some(Body::Struct(layout, members))
     }
+}
+
+/// Adds a field of bytes, unless the alignment of what follows the gap makes it already. Fails if that is misaligned.
+fn fill_gap(members: &mut Vec<Member>, gap_bytes: Range<usize>, align_bytes: usize) -> Option<()> {
+    if !gap_bytes.end.is_multiple_of(align_bytes) {
+        return None;
+    }
+    if gap_bytes.start.next_multiple_of(align_bytes) < gap_bytes.end {
+        members.push(Member {
+            name: format!("{PADDING_PREFIX}_at_{}", gap_bytes.start),
+            shape: Shape::bytes(gap_bytes.len()),
+            offset_bytes: gap_bytes.start,
+        });
+    }
+    Some(())
 }
 
 fn why_no_layout(record: &Record) -> &'static str {

@@ -11,6 +11,7 @@ mod mirroring;
 mod names;
 mod signature;
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -41,11 +42,11 @@ use crate::text::sources::{Dialect, Source};
 
 /// What is known of a program before it is built.
 pub struct Inspection {
-    /// In the order of the source.
+    /// The kernels, in the order of the source.
     pub kernels: Vec<Signature>,
     /// The main file, those that are linked, and their headers.
     pub gathered: Gathered,
-    /// It is empty unless it was asked for.
+    /// The source's types and symbols. The mirror is empty unless it was asked for.
     pub mirror: Mirror,
 }
 
@@ -61,50 +62,19 @@ pub fn inspect(
     package: &Path,
     wants_types: bool,
 ) -> Result<Inspection, Vec<Diagnostic>> {
-    let unreadable = |cause| vec![Diagnostic::error(format!("cannot read the file: {cause}"))];
-    let dir = main
-        .parent()
-        .unwrap_or(main)
-        .canonicalize()
-        .map_err(unreadable)?;
-    let root = package
-        .canonicalize()
-        .ok()
-        .filter(|package| dir.starts_with(package))
-        .unwrap_or_else(|| dir.clone());
-
+    let root = root_dir(main, package).map_err(unreadable)?;
     let mut options = Options::parse(options).map_err(|error| vec![error])?;
-    let find = |dir: &PathBuf| {
-        bases
-            .iter()
-            .find_map(|base| base.join(dir).canonicalize().ok())
-    };
-    options.include_dirs = options
-        .include_dirs
-        .iter()
-        .filter_map(find)
-        .map(|dir| relative_to(&root, &dir))
-        .collect();
-
-    let gatherer = Arc::new(Gatherer::new(root.clone(), options.include_dirs.clone()));
-    let read = |file: &Path| {
-        let path = relative_to(&root, &file.parent().unwrap_or(file).canonicalize()?)
-            .join(file.file_name().unwrap_or_default());
-        Ok(Source {
-            disk: Some(gatherer.clone()),
-            ..gatherer.read(&path)?
-        })
-    };
-    let sources: std::io::Result<Vec<_>> = [main]
-        .into_iter()
-        .chain(linked.iter().map(PathBuf::as_path))
-        .map(read)
-        .collect();
-    let (sources, mut driver) = (sources.map_err(unreadable)?, AssumedDriver::new(&options));
+    options.include_dirs = existing_dirs(&options.include_dirs, bases, &root);
+    let gatherer = Arc::new(Gatherer::new(root, options.include_dirs.clone()));
+    let mut sources = vec![gatherer.read_unit(main).map_err(unreadable)?];
+    for file in linked {
+        sources.push(gatherer.read_unit(file).map_err(unreadable)?);
+    }
     if gatherer.count() < sources.len() {
         return Err(vec![Diagnostic::error("a file is listed twice")]);
     }
 
+    let mut driver = AssumedDriver::new(&options);
     let device = Device {
         most_allocation_bytes: usize::MAX,
         ..Device::default()
@@ -114,9 +84,10 @@ pub fn inspect(
     let environment = request
         .environment(&structs, &mut driver)
         .map_err(|error| vec![error])?;
-    let (mut reader, mut kernels) = (Reader::new(&[], &mut driver), Vec::new());
+    let mut reader = Reader::new(&[], &mut driver);
+    let mut kernels = Vec::new();
     let mut mirrors = wants_types.then(Mirrors::default);
-    // To link them would take Rust's symbols.
+    // Each unit is read alone, since to link them would take Rust's symbols.
     for (position, source) in sources.iter().enumerate() {
         let dialect = if position == 0 {
             Ok(source.main_dialect(options.dialect))
@@ -124,10 +95,10 @@ pub fn inspect(
             source.dialect()
         };
         let dialect = dialect.map_err(|message| vec![Diagnostic::error(message)])?;
-        let unit = (source, dialect);
         kernels.extend(read_unit(
             &mut reader,
-            unit,
+            source,
+            dialect,
             &options,
             &environment,
             mirrors.as_mut(),
@@ -143,10 +114,35 @@ pub fn inspect(
     })
 }
 
+fn unreadable(cause: io::Error) -> Vec<Diagnostic> {
+    vec![Diagnostic::error(format!("cannot read the file: {cause}"))]
+}
+
+/// The canonical directory from which files are named.
+fn root_dir(main: &Path, package: &Path) -> io::Result<PathBuf> {
+    let dir = main.parent().unwrap_or(main).canonicalize()?;
+    match package.canonicalize() {
+        Ok(package) if dir.starts_with(&package) => Ok(package),
+        _ => Ok(dir),
+    }
+}
+
+/// Each of `dirs` that is found in one of the `bases`, as a path from `root`.
+fn existing_dirs(dirs: &[PathBuf], bases: &[PathBuf], root: &Path) -> Vec<PathBuf> {
+    let find = |dir: &PathBuf| {
+        bases
+            .iter()
+            .find_map(|base| base.join(dir).canonicalize().ok())
+    };
+    let found = dirs.iter().filter_map(find);
+    found.map(|dir| relative_to(root, &dir)).collect()
+}
+
 /// Returns a unit's kernels, and adds its types and symbols to any `mirrors`.
 fn read_unit(
     reader: &mut Reader<'_>,
-    (source, dialect): (&Source, Dialect),
+    source: &Source,
+    dialect: Dialect,
     options: &Options,
     environment: &Environment<'_>,
     mirrors: Option<&mut Mirrors>,
@@ -154,9 +150,12 @@ fn read_unit(
     reader.extras.named_types = mirrors.is_some().then(NamedTypes::default);
     let tokens = reader.tokens(source, dialect, options, environment, Purpose::Signatures)?;
     let extras = std::mem::take(&mut reader.extras);
-    let (mut module, mut bound) = (reader.parse(tokens, environment)?, extras.textures);
+    let mut module = reader.parse(tokens, environment)?;
+    let mut bound = extras.textures;
     // A struct that has an image has no layout before this. The build reports any faults, with Rust's names known.
-    if let Some(mut objects) = mirrors.as_ref().and_then(|_| objects::find(&module).ok()?) {
+    if mirrors.is_some()
+        && let Ok(Some(mut objects)) = objects::find(&module)
+    {
         module = reader.parse(objects.edit(module.text), environment)?;
         bound.extend(objects.slots);
     }

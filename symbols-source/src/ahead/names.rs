@@ -11,10 +11,10 @@ use crate::text::names::{Name, as_written};
 /// What a unit's types are called.
 #[derive(Default)]
 pub struct TypeNames {
-    /// In the order of the source. A record has an entry for each of its names, with the one to prefer first.
+    /// The records, in the order of the source. A record has an entry for each of its names, with the one to prefer first.
     pub records: Vec<(Id<Record>, String)>,
     pub enums: Vec<Enumeration>,
-    /// The position among those of each type that is one. CUDA's are only integers by now.
+    /// The position in `enums` of each enumeration type. CUDA's are only integers by now.
     pub varieties: FxHashMap<Variety, usize>,
     /// As in [`NamedTypes`].
     pub enum_uses: FxHashMap<DeclarationName, usize>,
@@ -41,6 +41,13 @@ impl TypeNames {
     /// `is_users` says whether a token is in one of the user's files, and not in a standard header.
     pub fn of_c(module: &Module, is_users: &dyn Fn(At) -> bool) -> Self {
         let mut names = Self::default();
+        names.add_enums(module, is_users);
+        names.add_typedefs(module, is_users);
+        names.add_tags(module, is_users);
+        names
+    }
+
+    fn add_enums(&mut self, module: &Module, is_users: &dyn Fn(At) -> bool) {
         let spell = |name| as_written(module.spelling(name));
         let types = &module.types;
         for (ty, enumerators) in &module.enumerations {
@@ -54,14 +61,17 @@ impl TypeNames {
                 _ => None,
             };
             if is_users(body) {
-                names.varieties.insert(variety, names.enums.len());
-                names.enums.push(Enumeration {
+                self.varieties.insert(variety, self.enums.len());
+                self.enums.push(Enumeration {
                     names: tag.map(spell).into_iter().collect(),
                     scalar,
                     values: enumerators.iter().filter_map(value).collect(),
                 });
             }
         }
+    }
+
+    fn add_typedefs(&mut self, module: &Module, is_users: &dyn Fn(At) -> bool) {
         for (_, declarator) in module.declarators.iter() {
             let declaration = &module.declarations[declarator.declaration];
             let is_typedef = declarator.declares == Declared::Type
@@ -70,20 +80,25 @@ impl TypeNames {
             let Some(at) = declarator.name.filter(|&at| is_typedef && is_users(at)) else {
                 continue;
             };
-            let (name, ty) = (spell(module.text.name(at)), types.get(declarator.ty));
+            let name = as_written(module.spelling(module.text.name(at)));
+            let ty = module.types.get(declarator.ty);
             if let TypeKind::Record(record) = ty.kind {
-                names.records.push((record, name));
-            } else if let Some(&position) = ty.variety.and_then(|it| names.varieties.get(&it)) {
-                names.enums[position].names.push(name);
+                self.records.push((record, name));
+            } else if let Some(&position) = ty.variety.and_then(|it| self.varieties.get(&it)) {
+                self.enums[position].names.push(name);
             }
         }
-        for (id, record) in types.records.iter() {
-            let definition = record.definition();
-            let is_own = definition.is_some_and(|it| !it.is_in_function && is_users(it.open));
-            if let Some(tag) = record.tag.filter(|_| is_own) {
-                names.records.push((id, spell(tag)));
+    }
+
+    fn add_tags(&mut self, module: &Module, is_users: &dyn Fn(At) -> bool) {
+        for (id, record) in module.types.records.iter() {
+            if let Some(tag) = record.tag
+                && let Some(definition) = record.definition()
+                && !definition.is_in_function
+                && is_users(definition.open)
+            {
+                self.records.push((id, as_written(module.spelling(tag))));
             }
         }
-        names
     }
 }

@@ -8,11 +8,11 @@ use crate::layout::{Space, Type};
 pub struct Signature {
     /// The kernel's name.
     pub name: String,
-    /// As the user wrote them.
+    /// The parameters, as the user wrote them.
     pub parameters: Vec<Parameter>,
     /// Whether it is an instantiation of a template that only the source's host code names.
     pub is_only_launched: bool,
-    /// It is empty if there is no mirror.
+    /// The form of each parameter. The list is empty if there is no mirror.
     pub(super) shapes: Vec<Option<Shape>>,
 }
 
@@ -31,13 +31,14 @@ fn element(ty: &Type) -> &Type {
     }
 }
 
-/// Such as `scale(global float *data, float factor)`, with typedefs resolved.
+/// Spells a signature such as `scale(global float *data, float factor)`, with typedefs resolved.
 pub fn spell_signature<'a>(
     name: &str,
     parameters: impl IntoIterator<Item = &'a Parameter>,
 ) -> String {
     let spell = |Parameter { name, ty, .. }: &Parameter| {
-        let (name, element) = (name.as_deref().unwrap_or_default(), element(&ty.ty));
+        let name = name.as_deref().unwrap_or_default();
+        let element = element(&ty.ty);
         match &ty.ty {
             Type::Pointer(target, _) if target.space == Some(Space::Local) => {
                 format!("local {element} *{name}")
@@ -49,14 +50,8 @@ pub fn spell_signature<'a>(
             _ => format!("{element} {name}"),
         }
     };
-    format!(
-        "{name}({})",
-        parameters
-            .into_iter()
-            .map(spell)
-            .collect::<Vec<_>>()
-            .join(", ")
-    )
+    let spelt: Vec<_> = parameters.into_iter().map(spell).collect();
+    format!("{name}({})", spelt.join(", "))
 }
 
 /// Whether two results of [`spell_signature`] take the same arguments. A buffer suits `global` and `constant` alike.

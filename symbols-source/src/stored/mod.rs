@@ -68,14 +68,14 @@ fn units<'a>(request: &Request<'a>) -> impl Iterator<Item = &'a Source> {
 /// A translation in a form that serde can write and read. `T` is a [`Translation`], or a reference to one.
 #[derive(Serialize, Deserialize)]
 pub struct Stored<T> {
-    /// For each unit.
+    /// The paths that were tried for each unit.
     lookups: Vec<Vec<Lookup>>,
-    /// It has no types and no map.
+    /// The translation, without its types and its map.
     translation: T,
     types: TypeTable,
-    /// A number in the table for each of its slots.
+    /// The number in `types` of each slot's type.
     slot_types: Vec<usize>,
-    /// For the parameters of each kernel in turn.
+    /// The types of the parameters of each kernel in turn.
     parameter_types: Vec<StoredQualified>,
 }
 

@@ -33,13 +33,13 @@ enum StoredType {
     Opaque(Arc<str>),
 }
 
-/// One that the source declares.
+/// A struct that the source declares.
 #[derive(Serialize, Deserialize)]
 struct StoredStruct {
     is_union: bool,
     name: Option<String>,
     short_name: Option<String>,
-    /// The name, the type and the offset of each.
+    /// The name, the type and the offset in bytes of each field.
     fields: Vec<(String, usize, usize)>,
     layout: Option<Layout>,
     holds_bool: bool,
@@ -129,7 +129,7 @@ impl Builder {
 }
 
 impl TypeTable {
-    /// The types by their numbers. It is `None` if the table is not one for this request.
+    /// The types by their numbers. There are none if the table is not one for this request.
     pub fn restore(self, request: &Request<'_>) -> Option<Vec<Type>> {
         let rust_types = RustTypes::of(request);
         let mut types: Vec<Type> = Vec::new();
