@@ -159,7 +159,7 @@ pub const UNIT_PREFIX: &str = "__unit";
 /// The parameter that a CUDA kernel gets for its `extern __shared__` memory.
 pub const DYNAMIC_SHARED: &str = "__unitcd_shared_memory";
 
-/// Gives each name in the text the spelling that the user knows, by taking out every [`UNIT_PREFIX`] and its tag.
+/// Gives each name in the text the spelling that the user knows, by taking out every `__unit` and its tag.
 ///
 /// A tag of `x` and a hexadecimal number stands for that character, so `__unit2_state__unitx2e_gain` is `state.gain`.
 pub fn as_written(text: &str) -> String {
