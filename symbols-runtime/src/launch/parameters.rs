@@ -304,16 +304,21 @@ impl Parameters {
 }
 
 impl Entry {
-    #[inline]
+    // Inlined, the comparison folds into the caller's own match on the argument.
+    #[inline(always)]
     fn verdict(&mut self, argument: Argument<'_>) -> Result<Verdict> {
-        let shape = shape(argument);
         if let Some((known, verdict)) = self.last
-            && known == shape
+            && known == shape(argument)
         {
             return Ok(verdict);
         }
+        self.check_new_shape(argument)
+    }
+
+    #[cold]
+    fn check_new_shape(&mut self, argument: Argument<'_>) -> Result<Verdict> {
         let verdict = check_type(&self.parameter, argument)?;
-        self.last = Some((shape, verdict));
+        self.last = Some((shape(argument), verdict));
         Ok(verdict)
     }
 

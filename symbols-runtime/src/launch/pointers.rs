@@ -131,7 +131,8 @@ impl RegionArguments {
 }
 
 /// Sets a hidden pointer that the kernel will not follow.
-#[inline]
+// A kernel that follows pointers needs this for most of its eight regions, at every launch.
+#[inline(always)]
 pub fn set_absent(
     index: usize,
     storage: &mut Storage,

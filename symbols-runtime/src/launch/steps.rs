@@ -16,6 +16,7 @@ use super::groups::GroupLimit;
 use super::hidden::HiddenArguments;
 use super::parameters::{Launch, Parameters, check_local};
 use super::slots::Setting;
+use super::targets::Targets;
 use super::usage::Uses;
 use super::variant::Variant;
 use crate::driver::{Device, NdRange, Postponement};
@@ -253,7 +254,7 @@ impl Prepared {
         }
     }
 
-    /// Picks a build of the kernel, sets the user's arguments and then the hidden ones, and sends the kernel.
+    /// Picks a build of the kernel, checks the grid, sets the user's arguments, and goes on to [`send`](Self::send).
     ///
     /// # Safety
     ///
@@ -320,7 +321,37 @@ impl Prepared {
         }
 
         let bindings = &mut frozen.map_or(plain, Freezer::current).bindings;
-        if let Some(need) = self.set_hidden(storage, encoder, &range, bindings)? {
+        let mut launch = Launch {
+            storage,
+            encoder,
+            bindings,
+            after,
+        };
+        // SAFETY: the caller's promise, and the user's arguments have just been set.
+        unsafe { self.send(&mut launch, &range, ticket, tried, &mut parameters.targets) }
+    }
+
+    /// Sets the hidden arguments, and sends the kernel unless they need something first.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Kernel::launch`](super::Kernel::launch), and the user's arguments must have been set in this call.
+    #[inline]
+    unsafe fn send(
+        &self,
+        launch: &mut Launch<'_, '_>,
+        range: &NdRange,
+        ticket: Option<&Ticket>,
+        tried: &Tried,
+        targets: &mut Targets,
+    ) -> Result<Attempt> {
+        let Launch {
+            storage,
+            encoder,
+            bindings,
+            after,
+        } = launch;
+        if let Some(need) = self.set_hidden(storage, encoder, range, bindings)? {
             return Ok(Attempt::Needs(need));
         }
         if !tried.values
@@ -328,10 +359,10 @@ impl Prepared {
         {
             return Ok(Attempt::Needs(Need::Values(reads)));
         }
-        parameters.targets.finish(storage);
+        targets.finish(storage);
         self.hidden.send(encoder, bindings, |encoder, bindings| {
             // SAFETY: the caller vouches for the kernel. Every argument was just set from an object that is alive.
-            unsafe { encoder.launch(bindings, &range, after, ticket.cloned()) }
+            unsafe { encoder.launch(bindings, range, after, ticket.cloned()) }
         })?;
         bindings.begin();
         if std::mem::take(&mut storage.utility.is_wanted) {
