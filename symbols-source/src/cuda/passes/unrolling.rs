@@ -41,13 +41,13 @@ fn is_plain_exchange(
     counter: &Variable,
     exchanges: &impl Fn(&Expr) -> bool,
 ) -> bool {
-    let changes_counter = |expr: &Expr| {
-        (expr.is_update() && expr.operands[0].is_variable(counter))
-            || expr
-                .addressed_variables()
-                .any(|variable| variable.name == counter.name)
-    };
-    let whole = || body.iter().flat_map(Stmt::expressions);
+    let mut changes_counter = false;
+    for statement in body {
+        statement.visit_expressions(&mut |expr| {
+            changes_counter |= expr.changed_names().any(|name| name == counter.name);
+        });
+    }
+    let mut outer_expressions = body.iter().flat_map(Stmt::expressions);
     let is_simple = |statement: &Stmt| match &statement.kind {
         StmtKind::If {
             then, otherwise, ..
@@ -58,8 +58,8 @@ fn is_plain_exchange(
         kind => matches!(kind, StmtKind::Expr(_) | StmtKind::Declare(..)),
     };
     body.iter().all(is_simple)
-        && whole().any(|expr| expr.contains(exchanges))
-        && !whole().any(|expr| expr.contains(&changes_counter))
+        && outer_expressions.any(|expr| expr.contains(exchanges))
+        && !changes_counter
 }
 
 /// The counter in each round. `None` if the loop is long, or its test or step needs more than the counter.
