@@ -230,12 +230,12 @@ impl Facts {
             ExprKind::Index | ExprKind::Prefix(n::STAR) => self.of_memory(),
             ExprKind::Primitive(_) => Variance::Varying,
             ExprKind::Native(name) => of_native(name, expr),
-            ExprKind::Call(callee) => {
-                into.is_risky |= self.functions[callee].is_risky;
-                self.functions[callee].variance
-            }
+            ExprKind::Call(callee) => self.functions[callee].variance,
             _ => Variance::Fixed,
         };
+        if let ExprKind::Call(callee) = &expr.kind {
+            into.is_risky |= self.functions[callee].is_risky;
+        }
         if let ExprKind::Variable(variable) = &expr.kind
             && variable.storage == Storage::Automatic
         {
