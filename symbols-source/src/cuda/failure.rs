@@ -13,7 +13,7 @@ pub struct Failure {
     pub notes: Vec<(At, String)>,
 }
 
-/// Only what C++ itself forbids may drop a template from an overload set in silence (SFINAE).
+/// The kind of a failure. Only what C++ itself forbids may drop a template from an overload set in silence (SFINAE).
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Cause {
     /// The source is not valid C++.
@@ -42,7 +42,7 @@ impl Failure {
         Self::new(at, Cause::Invalid, message)
     }
 
-    /// `what` is a noun phrase.
+    /// The failure for an unsupported construct, which the noun phrase `what` names.
     pub fn refused(at: At, what: &str) -> Self {
         Self::new(
             at,
@@ -56,7 +56,7 @@ impl Failure {
         self
     }
 
-    /// `positions` has the place of each token of the unit.
+    /// The error to report. `positions` has the place of each token of the unit.
     pub fn into_fault(self, positions: &[Pos]) -> Fault {
         let pos = |at: At| positions[at.min(positions.len() - 1)];
         let mut fault = Fault::new(pos(self.at), self.message);

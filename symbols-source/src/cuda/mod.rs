@@ -21,12 +21,13 @@ mod naming;
 mod passes;
 mod print;
 mod read;
+mod settings;
 mod skim;
 mod tree;
 
 use self::failure::Failure;
 use self::print::Printed;
-use self::read::Settings;
+use self::settings::Settings;
 use self::skim::fragments::{Origin, fragment, pragmas};
 use self::skim::tokens::Tokens;
 use self::tree::{Expr, ExprKind, FunctionId, Program};
@@ -57,21 +58,10 @@ pub fn from_cuda(
         return Ok(());
     };
     let start = first.tokens[0].pos;
-    // Signatures do not depend on how threads run.
-    let has_warps = purpose == Purpose::Signatures
-        || (environment.device.has_ptx && !options.has(Options::LOCKSTEP));
-    let settings = Settings {
-        environment,
-        purpose,
-        has_warps,
-        nvcc: options.nvcc(),
-        builds_launched: options.has(Options::LAUNCHED),
-        builds_all_functions: options.has(Options::ALL_FUNCTIONS),
-    };
+    let settings = Settings::new(environment, options, purpose);
     std::thread::scope(|scope| {
         let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
-        let thread =
-            builder.spawn_scoped(scope, || translate(units, names, settings, options, extras));
+        let thread = builder.spawn_scoped(scope, || translate(units, names, settings, extras));
         let thread = thread
             .map_err(|cause| vec![Fault::new(start, format!("cannot start a thread: {cause}"))])?;
         thread
@@ -84,22 +74,14 @@ fn translate(
     units: &mut [&mut Preprocessed],
     names: &mut Names,
     settings: Settings<'_>,
-    options: &Options,
     extras: &mut Extras,
 ) -> Translated<()> {
     let mut program = Program::default();
     for unit in units.iter() {
-        add_unit(unit, names, settings, options, &mut program, extras)?;
+        add_unit(unit, names, settings, &mut program, extras)?;
     }
-    let device = settings.environment.device;
-    passes::run(
-        &mut program,
-        settings.purpose,
-        settings.has_warps,
-        device,
-        options,
-    )
-    .map_err(|fault| vec![fault])?;
+    passes::run(&mut program, settings).map_err(|fault| vec![fault])?;
+    let options = settings.options;
     let functions = program.reached();
     add_ranked_axes(&program, &functions, extras);
     extras.has_device_fence = needs_device_fence(&program, &functions, options)?;
@@ -114,7 +96,7 @@ fn translate(
     Ok(())
 }
 
-/// Such a kernel would be skipped as host code, and the program would seem to have none.
+/// The reader would skip a kernel of OpenCL C as host code, and the program would seem to have no kernel.
 fn refuse_opencl_kernels(unit: &Preprocessed, names: &Names) -> Result<(), Fault> {
     for pair in unit.tokens.windows(2) {
         if names.text(pair[1].name) == "void"
@@ -146,10 +128,10 @@ fn add_unit(
     unit: &Preprocessed,
     names: &mut Names,
     settings: Settings<'_>,
-    options: &Options,
     program: &mut Program,
     extras: &mut Extras,
 ) -> Translated<()> {
+    let options = settings.options;
     let alone = |fault| vec![fault];
     refuse_opencl_kernels(unit, names).map_err(alone)?;
     let mut fragments = pragmas(unit, names).map_err(alone)?;
@@ -171,10 +153,8 @@ fn add_unit(
         }
         tokens = Tokens::new(unit, &fragments, names).map_err(alone)?;
     }
-    if settings.builds_launched
-        && !launches.unknown.is_empty()
-        && !options.has(Options::NO_WARNINGS)
-    {
+    let warns = settings.builds_launched && !options.has(Options::NO_WARNINGS);
+    if warns && !launches.unknown.is_empty() {
         if options.has(Options::WARNINGS_AS_ERRORS) {
             return Err(launches.unknown);
         }

@@ -52,7 +52,7 @@ impl Identifiers {
         name
     }
 
-    /// What [`fresh`](Self::fresh) would give, if nothing has that name yet.
+    /// The identifier that [`fresh`](Self::fresh) would give out, provided that it is not taken yet.
     pub fn next(&self, wanted: &str) -> String {
         if reserved(wanted).is_none() && wanted != "main" {
             wanted.to_owned()

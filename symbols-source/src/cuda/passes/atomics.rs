@@ -8,13 +8,16 @@ use crate::cuda::tree::{
 };
 use crate::layout::{Scalar, Space};
 
+/// The names under which `__cuda_atomics.h` calls these functions start so.
+const PREFIX: &str = "__unitcp_";
+
 pub fn define_overloads(program: &mut Program) {
     let mut needed = BTreeSet::new();
     for id in program.reached() {
         let function = &program.functions[id];
         function.visit(&mut |expr| {
             if let ExprKind::Native(name) = &expr.kind
-                && name.starts_with("__unitcp_")
+                && name.starts_with(PREFIX)
             {
                 needed.insert((function.unit, name.clone()));
             }
@@ -22,7 +25,7 @@ pub fn define_overloads(program: &mut Program) {
     }
     for (unit, name) in needed {
         for space in [Space::Global, Space::Local] {
-            let overload = match name.strip_prefix("__unitcp_add_") {
+            let overload = match name[PREFIX.len()..].strip_prefix("add_") {
                 Some(number) => addition(unit, &name, number == "double", space),
                 None => is_global(unit, &name, space),
             };
@@ -32,6 +35,7 @@ pub fn define_overloads(program: &mut Program) {
     }
 }
 
+/// The overload of the function that says whether its pointer leads to `global` memory.
 fn is_global(unit: usize, name: &str, space: Space) -> Function {
     let pointer = Type::from(Scalar::Float).in_space(space).pointer();
     let answer = Expr::int((space == Space::Global).into());
@@ -44,7 +48,7 @@ fn is_global(unit: usize, name: &str, space: Space) -> Function {
     }
 }
 
-/// PTX has an instruction for each address space.
+/// The overload of the atomic addition of reals. PTX has an instruction for each address space.
 fn addition(unit: usize, name: &str, is_double: bool, space: Space) -> Function {
     let (scalar, bits, register) = if is_double {
         (Scalar::Double, 64, "d")

@@ -1,4 +1,4 @@
-//! Prepares the functions in which the lanes of a warp exchange values.
+//! Prepares the functions in which the lanes of a warp exchange values: sets their variables, and unrolls their loops.
 
 use rustc_hash::FxHashSet;
 

@@ -18,37 +18,30 @@ mod volatiles;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::failure::Failure;
+use super::settings::Settings;
 use super::tree::{Linkage, Program};
-use crate::settings::device::Device;
-use crate::settings::options::Options;
 use crate::settings::purpose::Purpose;
 use crate::text::diagnostic::Fault;
 use crate::text::names::as_written;
 
-/// `has_warps` says whether the device runs threads as CUDA does.
-pub fn run(
-    program: &mut Program,
-    purpose: Purpose,
-    has_warps: bool,
-    device: &Device,
-    options: &Options,
-) -> std::result::Result<(), Fault> {
-    find_definitions(program)?;
+pub fn run(program: &mut Program, settings: Settings<'_>) -> Result<(), Fault> {
+    find_definitions(program);
+    refuse_recursion(program)?;
     overlaps::assign_by_members(program);
     restricts::drop_where_threads_meet(program);
     reuse::split_pointers(program);
     texture_parts::replace_handles(program);
     stopping::stop_threads(program);
-    if !has_warps {
+    if !settings.has_warps {
         volatiles::keep_in_step(program);
         polling::yield_while_polling(program);
         exchanges::prepare_exchanges(program);
-        lockstep::run_in_lockstep(program, purpose.is_linked(), device, options)?;
+        lockstep::run_in_lockstep(program, settings)?;
     }
     storage::pass_variables_down(program)?;
-    numbers::follow_the_gpu(program, device.has_ptx);
+    numbers::follow_the_gpu(program, settings.environment.device.has_ptx);
     atomics::define_overloads(program);
-    if purpose == Purpose::Signatures {
+    if settings.purpose == Purpose::Signatures {
         for id in program.reached() {
             program.functions[id].body = Some(Vec::new().into());
         }
@@ -57,7 +50,7 @@ pub fn run(
 }
 
 /// Connects each declaration with its definition in another CUDA unit.
-fn find_definitions(program: &mut Program) -> std::result::Result<(), Fault> {
+fn find_definitions(program: &mut Program) {
     let mut defined = FxHashMap::default();
     let mut declared = Vec::new();
     for id in program.reached() {
@@ -71,14 +64,15 @@ fn find_definitions(program: &mut Program) -> std::result::Result<(), Fault> {
     for &id in &declared {
         program.functions[id].definition = defined.get(&program.functions[id].name).copied();
     }
-    // Each unit has been checked for recursion, but not their calls of each other.
+}
+
+/// The reader has checked each unit for recursion, but not the units' calls of each other.
+fn refuse_recursion(program: &Program) -> Result<(), Fault> {
+    // Without recursion, each function comes after all that it calls.
     let mut earlier = FxHashSet::default();
     for id in program.reached() {
-        if let Some((callee, at)) = program.functions[id]
-            .calls()
-            .into_iter()
-            .find(|(callee, _)| !earlier.contains(callee))
-        {
+        let mut calls = program.functions[id].calls().into_iter();
+        if let Some((callee, at)) = calls.find(|(callee, _)| !earlier.contains(callee)) {
             let what = format!(
                 "recursion, here of `{}`,",
                 as_written(&program.functions[callee].name)

@@ -23,7 +23,7 @@ use crate::text::names::{Name, n};
 /// The functions that this pass has added, by their unit and their name.
 type Helpers = FxHashMap<(usize, String), FunctionId>;
 
-/// NVIDIA's driver converts with the GPU's own instruction, which `has_ptx` stands for.
+/// `has_ptx` says that the driver is NVIDIA's. That converts with the GPU's own instruction, so only shifts are rewritten.
 pub fn follow_the_gpu(program: &mut Program, has_ptx: bool) {
     let mut helpers = Helpers::default();
     for id in program.reached() {
@@ -100,7 +100,8 @@ fn shift(expr: &Expr, operator: Name, unit: usize) -> Option<Function> {
     Some(helper(&name, unit, &[value, count], result))
 }
 
-/// The function for a conversion. It is needed even where a NaN gives 0, since Oclgrind's own does not.
+/// The function for a conversion. It is needed even where a NaN must give 0, since Oclgrind's conversion gives
+/// something else.
 fn conversion(expr: &Expr, unit: usize) -> Option<Function> {
     let from = scalar_of(&expr.operands[0])?;
     let to = scalar_of(expr)?;

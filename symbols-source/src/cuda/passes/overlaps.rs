@@ -12,17 +12,14 @@ use crate::cuda::tree::{
 use crate::syntax::Id;
 
 pub fn assign_by_members(program: &mut Program) {
-    if !program
-        .records
-        .iter()
-        .any(|(_, record)| record.lends_padding)
-    {
+    let lends_padding = |(_, record): (_, &Record)| record.lends_padding;
+    if !program.records.iter().any(lends_padding) {
         return;
     }
     let mut assigners = FxHashMap::default();
     for id in program.reached() {
         let mut function = program.functions[id].clone();
-        let (unit, at) = (function.unit, function.at);
+        let Function { unit, at, .. } = function;
         function.rewrite(&mut |expr| {
             let (ExprKind::Assign(None), &Kind::Record(record)) = (&expr.kind, &expr.ty.kind)
             else {
@@ -34,11 +31,8 @@ pub fn assign_by_members(program: &mut Program) {
             }
             let assigner = *assigners.entry((unit, record)).or_insert_with(|| {
                 let name = program.names.name("assign").to_string();
-                add_assigner(
-                    program,
-                    Function::new(name, unit, at, Linkage::Internal),
-                    record,
-                )
+                let declaration = Function::new(name, unit, at, Linkage::Internal);
+                add_assigner(program, declaration, record)
             });
             let arguments = vec![expr.operands[0].clone().address(), expr.operands[1].clone()];
             Expr::new(ExprKind::Call(assigner), arguments, expr.ty.pointer()).dereference()
@@ -47,7 +41,7 @@ pub fn assign_by_members(program: &mut Program) {
     }
 }
 
-/// Whether it lends its padding, or is a base of a class that does.
+/// Whether the record lends its tail padding to a derived class, or is the last base of a record that does.
 fn may_be_overlapped(program: &Program, record: Id<Record>) -> bool {
     let lenders = program.records.iter().filter(|(_, own)| own.lends_padding);
     let mut waiting: Vec<_> = lenders.map(|(id, _)| id).collect();
@@ -63,6 +57,7 @@ fn may_be_overlapped(program: &Program, record: Id<Record>) -> bool {
     false
 }
 
+/// Defines `function` as `T *assign(T *to, T from)`, and adds it to the program.
 fn add_assigner(program: &mut Program, mut function: Function, record: Id<Record>) -> FunctionId {
     let ty = Type::from(Kind::Record(record));
     let to = program.names.variable("to", ty.pointer());
@@ -77,7 +72,7 @@ fn add_assigner(program: &mut Program, mut function: Function, record: Id<Record
     program.functions.push(function)
 }
 
-/// `places` are where the members go, and where they come from.
+/// Adds an assignment for each member to `out`. `places` are the target and the source.
 fn assign_members(
     program: &mut Program,
     record: Id<Record>,

@@ -36,14 +36,14 @@ pub fn drop_where_threads_meet(program: &mut Program) {
     }
 }
 
-/// Whether it has a barrier or a fence of its own. One that is written in another language may.
+/// Whether the function has a barrier or a fence of its own. A function in another language is taken to have one.
 fn synchronizes(function: &Function) -> bool {
     let mut has_clobber = false;
-    for statement in function.statements() {
-        statement.visit(&mut |inner| {
-            has_clobber |= matches!(&inner.kind, StmtKind::Assembly(it) if !it.clobbers.is_empty());
-        });
-    }
+    function.visit_statements(&mut |statement| {
+        if let StmtKind::Assembly(assembly) = &statement.kind {
+            has_clobber |= !assembly.clobbers.is_empty();
+        }
+    });
     let is_unknown = function.body.is_none() && function.definition.is_none();
     let is_barrier_or_fence = |expr: &Expr| match &expr.kind {
         ExprKind::Native(name) => matches!(&**name, "barrier" | "mem_fence"),
@@ -52,7 +52,7 @@ fn synchronizes(function: &Function) -> bool {
     has_clobber || is_unknown || function.contains(&is_barrier_or_fence)
 }
 
-/// Whether it points to `const`, or is only used to read numbers, as in `pointer[i]`.
+/// Whether the pointer points to `const`, or is only used to read numbers, as in `pointer[i]`.
 fn is_only_read(function: &Function, pointer: &Variable) -> bool {
     if pointer.ty.target().is_some_and(|target| target.is_const) {
         return true;
@@ -63,19 +63,19 @@ fn is_only_read(function: &Function, pointer: &Variable) -> bool {
             (ExprKind::Index, Kind::Scalar(_))
         ) && expr.operands[0].is_variable(pointer)
     };
-    let (mut uses, mut elements, mut may_write) = (0, 0, false);
+    let mut uses = 0;
+    let mut elements = 0;
+    let mut may_write = false;
     function.visit(&mut |expr| {
         uses += usize::from(expr.is_variable(pointer));
         elements += usize::from(is_element(expr));
         let takes_place = expr.is_update() || matches!(expr.kind, ExprKind::Prefix(n::AMP));
         may_write |= takes_place && is_element(&expr.operands[0]);
     });
-    for statement in function.statements() {
-        statement.visit(&mut |inner| {
-            if let StmtKind::Assembly(assembly) = &inner.kind {
-                may_write |= assembly.outputs.iter().any(|(_, place)| is_element(place));
-            }
-        });
-    }
+    function.visit_statements(&mut |statement| {
+        if let StmtKind::Assembly(assembly) = &statement.kind {
+            may_write |= assembly.outputs.iter().any(|(_, place)| is_element(place));
+        }
+    });
     uses == elements && !may_write
 }

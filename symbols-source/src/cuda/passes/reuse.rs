@@ -13,14 +13,13 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::cuda::tree::{Expr, ExprKind, FreshNames, Program, Stmt, StmtKind, Variable};
+use crate::cuda::tree::{Expr, ExprKind, FreshNames, Function, Program, Stmt, StmtKind, Variable};
 use crate::text::names::as_written;
 
 pub fn split_pointers(program: &mut Program) {
     for id in program.reached() {
         let function = &mut program.functions[id];
-        if !function.contains(&|expr| new_target(expr).is_some()) || has_goto(function.statements())
-        {
+        if !function.contains(&|expr| reassigned_pointer(expr).is_some()) || has_goto(function) {
             continue;
         }
         let mut addressed = FxHashSet::default();
@@ -32,25 +31,20 @@ pub fn split_pointers(program: &mut Program) {
             addressed,
             current: FxHashMap::default(),
         };
-        function.body = Some(
-            splitter
-                .list(function.statements(), &function.parameters)
-                .into(),
-        );
+        let body = splitter.list(function.statements(), &function.parameters);
+        function.body = Some(body.into());
     }
 }
 
-/// A jump could pass an assignment by, or lead back to before it.
-fn has_goto(statements: &[Stmt]) -> bool {
+/// A `goto` could skip an assignment, or lead back to before it.
+fn has_goto(function: &Function) -> bool {
     let mut is_found = false;
-    for statement in statements {
-        statement.visit(&mut |it| is_found |= matches!(it.kind, StmtKind::Goto(_)));
-    }
+    function.visit_statements(&mut |it| is_found |= matches!(it.kind, StmtKind::Goto(_)));
     is_found
 }
 
 /// The pointer that the expression assigns, if the new value does not follow from the old.
-fn new_target(expr: &Expr) -> Option<&Rc<Variable>> {
+fn reassigned_pointer(expr: &Expr) -> Option<&Rc<Variable>> {
     let (ExprKind::Assign(None), [place, value]) = (&expr.kind, &expr.operands[..]) else {
         return None;
     };
@@ -63,6 +57,7 @@ fn new_target(expr: &Expr) -> Option<&Rc<Variable>> {
 
 struct Splitter<'n> {
     names: &'n mut FreshNames,
+    /// The variables whose addresses are taken, which cannot be split.
     addressed: FxHashSet<Rc<str>>,
     /// The variable that stands for each pointer that has been split.
     current: FxHashMap<Rc<str>, Rc<Variable>>,
@@ -86,20 +81,20 @@ impl Splitter<'_> {
         for statement in statements {
             if let StmtKind::Declare(variable, initial) = &statement.kind {
                 self.current.remove(&variable.name);
-                has_value.extend(initial.is_some().then(|| variable.name.clone()));
+                if initial.is_some() {
+                    has_value.insert(variable.name.clone());
+                }
             }
             if let StmtKind::Expr(expr) = &statement.kind
-                && let Some(old) = new_target(expr)
+                && let Some(old) = reassigned_pointer(expr)
                 && has_value.contains(&old.name)
                 && !has_case
                 && !self.addressed.contains(&old.name)
             {
                 let value = self.renamed(&expr.operands[1]);
                 let new = self.names.variable(&as_written(&old.name), old.ty.clone());
-                out.push(Stmt::new(
-                    StmtKind::Declare(new.clone(), Some(value)),
-                    statement.at,
-                ));
+                let declaration = StmtKind::Declare(new.clone(), Some(value));
+                out.push(Stmt::new(declaration, statement.at));
                 self.current.insert(old.name.clone(), new);
                 continue;
             }

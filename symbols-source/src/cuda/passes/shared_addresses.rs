@@ -14,32 +14,28 @@ use crate::text::names::n;
 /// The variables of a function that may hold an address in shared memory.
 pub type SharedPointers = FxHashSet<Rc<str>>;
 
-/// Those of each function. In `order`, each comes after those that it calls.
+/// Finds those variables for each function. In `order`, each function comes after those that it calls.
 pub fn find(program: &Program, order: &[FunctionId]) -> FxHashMap<FunctionId, SharedPointers> {
     let mut all = FxHashMap::default();
     let mut shared_parameters: FxHashSet<(FunctionId, usize)> = FxHashSet::default();
     for &id in order.iter().rev() {
         let function = &program.functions[id];
-        let may_get_shared = |position: usize| {
-            function.linkage == Linkage::External || shared_parameters.contains(&(id, position))
-        };
-        let given = function
-            .parameters
-            .iter()
-            .enumerate()
-            .filter(|&(position, _)| may_get_shared(position));
-        let own = find_in_function(
-            function,
-            given.map(|(_, parameter)| parameter.name.clone()).collect(),
-        );
+        let mut parameters = SharedPointers::default();
+        for (position, parameter) in function.parameters.iter().enumerate() {
+            if function.linkage == Linkage::External || shared_parameters.contains(&(id, position))
+            {
+                parameters.insert(parameter.name.clone());
+            }
+        }
+        let own = find_in_function(function, parameters);
         function.visit(&mut |expr| {
-            if let ExprKind::Call(callee) = expr.kind {
-                let passed = expr
-                    .operands
-                    .iter()
-                    .enumerate()
-                    .filter(|(_, operand)| may_lead_to_shared(operand, &own));
-                shared_parameters.extend(passed.map(|(position, _)| (callee, position)));
+            let ExprKind::Call(callee) = expr.kind else {
+                return;
+            };
+            for (position, argument) in expr.operands.iter().enumerate() {
+                if may_lead_to_shared(argument, &own) {
+                    shared_parameters.insert((callee, position));
+                }
             }
         });
         all.insert(id, own);
@@ -47,21 +43,19 @@ pub fn find(program: &Program, order: &[FunctionId]) -> FxHashMap<FunctionId, Sh
     all
 }
 
+/// `pointers` starts with the parameters that may be given such an address.
 fn find_in_function(function: &Function, mut pointers: SharedPointers) -> SharedPointers {
     let mut stores = Vec::new();
-    for statement in function.statements() {
-        statement.visit(&mut |statement| {
-            if let StmtKind::Declare(variable, Some(initial)) = &statement.kind {
-                stores.push((variable.name.clone(), initial.clone()));
-            }
-        });
-    }
+    function.visit_statements(&mut |statement| {
+        if let StmtKind::Declare(variable, Some(initial)) = &statement.kind {
+            stores.push((variable.name.clone(), initial.clone()));
+        }
+    });
     function.visit(&mut |expr| {
         // Anything can be stored through a variable's address.
-        pointers.extend(
-            expr.addressed_variables()
-                .map(|variable| variable.name.clone()),
-        );
+        for variable in expr.addressed_variables() {
+            pointers.insert(variable.name.clone());
+        }
         if let (ExprKind::Assign(_), [place, value]) = (&expr.kind, &expr.operands[..])
             && let Some(variable) = place.root()
         {

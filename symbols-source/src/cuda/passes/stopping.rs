@@ -24,48 +24,47 @@ pub fn stop_threads(program: &mut Program) {
     let mut can_stop = FxHashSet::default();
     for id in program.reached() {
         let function = &mut program.functions[id];
-        let is_event = |expr: &Expr| match expr.kind {
+        let may_stop = |expr: &Expr| match expr.kind {
             ExprKind::Call(callee) => can_stop.contains(&callee),
             _ => expr.is_primitive(Primitive::Stop),
         };
-        let stops = function.contains(&is_event);
+        let stops = function.contains(&may_stop);
         if stops {
-            let hoisted = hoisting::hoist(function.statements(), &mut program.names, &is_event);
-            function.body = Some(add_returns(&hoisted, function, &flag, &is_event).into());
+            let hoisted = hoisting::hoist(function.statements(), &mut program.names, &may_stop);
+            function.body = Some(add_returns(&hoisted, function, &flag, &may_stop).into());
         }
-        if stops
-            || function
-                .definition
-                .is_some_and(|definition| can_stop.contains(&definition))
-        {
+        let definition = function.definition;
+        if stops || definition.is_some_and(|definition| can_stop.contains(&definition)) {
             can_stop.insert(id);
         }
     }
 }
 
+/// Turns each stop into a `return`, and tests the flag after each call that may stop. Both have been hoisted into
+/// statements of their own.
 fn add_returns(
     statements: &[Stmt],
     function: &Function,
     flag: &Rc<Variable>,
-    is_event: &dyn Fn(&Expr) -> bool,
+    may_stop: &dyn Fn(&Expr) -> bool,
 ) -> Vec<Stmt> {
     let result = (!function.result.is_void()).then(|| Expr::zero(&function.result));
     let leave = Stmt::from(StmtKind::Return(result));
     let mut out = Vec::new();
     for statement in statements {
         match hoisting::whole_expression(statement) {
-            Some((event, _)) if event.is_primitive(Primitive::Stop) => {
+            Some((expr, _)) if expr.is_primitive(Primitive::Stop) => {
                 if function.linkage != Linkage::Kernel {
                     out.push(Stmt::set(flag, Expr::int(1)));
                 }
                 out.push(leave.clone());
             }
-            Some((event, _)) if is_event(event) => {
+            Some((expr, _)) if may_stop(expr) => {
                 out.push(statement.clone());
                 out.push(Stmt::when(Expr::variable(flag), vec![leave.clone()]));
             }
             _ => out.push(
-                statement.map_children(&mut |list| add_returns(list, function, flag, is_event)),
+                statement.map_children(&mut |list| add_returns(list, function, flag, may_stop)),
             ),
         }
     }

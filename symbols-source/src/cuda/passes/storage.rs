@@ -23,7 +23,7 @@ use crate::text::diagnostic::Fault;
 /// The variables that a function takes from its caller. The launch's memory sorts last, as a kernel's last parameter.
 type Needs = BTreeMap<(Storage, Rc<str>), Rc<Variable>>;
 
-pub fn pass_variables_down(program: &mut Program) -> std::result::Result<(), Fault> {
+pub fn pass_variables_down(program: &mut Program) -> Result<(), Fault> {
     let order = program.reached();
     let called: FxHashSet<_> = order
         .iter()
@@ -36,11 +36,10 @@ pub fn pass_variables_down(program: &mut Program) -> std::result::Result<(), Fau
         for (callee, _) in program.functions[id].calls() {
             needs.extend(all_needs[&callee].clone());
         }
-        if program.functions[id].body.is_none()
-            && needs
-                .values()
-                .any(|variable| variable.ty.record().is_some())
-        {
+        let needs_struct = needs
+            .values()
+            .any(|variable| variable.ty.record().is_some());
+        if needs_struct && program.functions[id].body.is_none() {
             let what = "calling another file's function that has a struct in `__shared__` memory";
             return Err(program.fault(id, Failure::refused(program.functions[id].at, what)));
         }
@@ -98,14 +97,8 @@ fn provide(
         };
         let place = match variable.storage {
             Storage::Shared if declares(Storage::Shared) => {
-                declarations.push(Stmt::declare(
-                    &Variable {
-                        ty: own.ty.in_space(Space::Local),
-                        ..own
-                    }
-                    .into(),
-                    None,
-                ));
+                let ty = own.ty.in_space(Space::Local);
+                declarations.push(Stmt::declare(&Rc::new(Variable { ty, ..own }), None));
                 Expr::variable(variable)
             }
             Storage::PerThread if declares(Storage::PerThread) => {

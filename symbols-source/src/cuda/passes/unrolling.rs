@@ -14,7 +14,7 @@ use crate::syntax::Value;
 /// A loop over the bits of a lane's number has this many rounds at most. Each round costs PoCL time to compile.
 const MOST_ROUNDS: usize = 6;
 
-/// The copies of a loop's body share its variables.
+/// Unrolls each such loop among the statements. The copies of a loop's body share its variables.
 pub fn unroll(statements: &[Stmt], exchanges: &impl Fn(&Expr) -> bool) -> Vec<Stmt> {
     if let [declaration, last] = statements
         && let StmtKind::Declare(counter, Some(first)) = &declaration.kind
@@ -62,15 +62,16 @@ fn is_plain_exchange(
         && !changes_counter
 }
 
-/// The counter in each round. `None` if the loop is long, or its test or step needs more than the counter.
+/// The counter's value in each round. Returns `None` if the loop is long, or its test or step needs more than the counter.
 fn counter_values(counter: &Variable, first: &Expr, repeat: &Loop) -> Option<Vec<Value>> {
-    let step = repeat
-        .step
-        .as_ref()
-        .filter(|step| step.is_update() && step.operands[0].is_variable(counter))?;
-    let (&ExprKind::Constant(mut value), &Kind::Scalar(scalar @ (Scalar::Int | Scalar::UInt))) =
-        (&first.kind, &counter.ty.kind)
-    else {
+    let step = repeat.step.as_ref()?;
+    if !step.is_update() || !step.operands[0].is_variable(counter) {
+        return None;
+    }
+    let ExprKind::Constant(mut value) = first.kind else {
+        return None;
+    };
+    let Kind::Scalar(scalar @ (Scalar::Int | Scalar::UInt)) = counter.ty.kind else {
         return None;
     };
     let mut values = Vec::new();
@@ -94,8 +95,11 @@ fn counter_values(counter: &Variable, first: &Expr, repeat: &Loop) -> Option<Vec
 fn evaluate(expr: &Expr, counter: &Variable, value: Value) -> Option<Value> {
     match expr.kind {
         ExprKind::Constant(constant) => Some(constant),
-        ExprKind::Binary(operator) => evaluate(&expr.operands[0], counter, value)?
-            .binary(operator, evaluate(&expr.operands[1], counter, value)?),
+        ExprKind::Binary(operator) => {
+            let left = evaluate(&expr.operands[0], counter, value)?;
+            let right = evaluate(&expr.operands[1], counter, value)?;
+            left.binary(operator, right)
+        }
         _ => expr.is_variable(counter).then_some(value),
     }
 }

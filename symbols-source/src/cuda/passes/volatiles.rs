@@ -5,7 +5,7 @@
 //! turns those into barriers, and drops the ones that separate nothing.
 //!
 //! Other `volatile` memory mostly holds flags and results for other blocks, which need no steps. It gets them in a function
-//! that works one element of an array out from another.
+//! that computes one element of an array from another.
 
 use std::rc::Rc;
 
@@ -14,25 +14,22 @@ use rustc_hash::FxHashSet;
 use super::shared_addresses;
 use super::shared_addresses::SharedPointers;
 use crate::cuda::tree::{
-    Expr, ExprKind, FreshNames, Function, Kind, Primitive, Program, Stmt, StmtKind, Storage, Type,
+    Expr, ExprKind, FreshNames, Function, FunctionId, Kind, Primitive, Program, Stmt, StmtKind,
+    Storage, Type,
 };
 use crate::text::names::n;
 
 pub fn keep_in_step(program: &mut Program) {
     let order = program.reached();
-    let has = |test: &dyn Fn(&Expr) -> bool| {
-        order
-            .iter()
-            .any(|&id| program.functions[id].contains(&test))
-    };
-    if !has(&|expr| expr.ty.is_volatile) {
+    if !any_contains(program, &order, |expr| expr.ty.is_volatile) {
         return;
     }
-    let by_function = has(&is_shared_variable).then(|| shared_addresses::find(program, &order));
+    let has_shared = any_contains(program, &order, is_shared_variable);
+    let shared_pointers = has_shared.then(|| shared_addresses::find(program, &order));
     for id in order {
         let function = &mut program.functions[id];
         let memory = SteppedMemory {
-            shared: by_function.as_ref().map(|all| &all[&id]),
+            shared: shared_pointers.as_ref().map(|all| &all[&id]),
             arrays: arrays_combined_in_place(function),
         };
         if function.contains(&|expr| memory.is_access(expr)) {
@@ -47,14 +44,24 @@ pub fn keep_in_step(program: &mut Program) {
     }
 }
 
-fn is_shared_variable(expr: &Expr) -> bool {
-    matches!(&expr.kind, ExprKind::Variable(variable) if matches!(variable.storage, Storage::Shared | Storage::DynamicShared))
+fn any_contains(program: &Program, functions: &[FunctionId], test: impl Fn(&Expr) -> bool) -> bool {
+    functions
+        .iter()
+        .any(|&id| program.functions[id].contains(&test))
 }
 
-/// What one function must reach in step.
+fn is_shared_variable(expr: &Expr) -> bool {
+    let ExprKind::Variable(variable) = &expr.kind else {
+        return false;
+    };
+    matches!(variable.storage, Storage::Shared | Storage::DynamicShared)
+}
+
+/// The memory that one function must access in step.
 struct SteppedMemory<'a> {
-    /// `None` if the program has no shared memory.
+    /// This is `None` if the program has no shared memory.
     shared: Option<&'a SharedPointers>,
+    /// The arrays that need steps wherever they lie.
     arrays: FxHashSet<Rc<str>>,
 }
 
@@ -103,7 +110,7 @@ impl Stepper<'_> {
         for statement in statements {
             let inside_done = statement.map_children(&mut |list| self.list(list));
             out.push(match statement.kind {
-                // Its outputs are places, and it is NVIDIA's own business how it runs.
+                // The outputs of inline PTX must stay lvalues.
                 StmtKind::Assembly(_) => inside_done,
                 _ => inside_done.map_expressions(&mut |expr| self.value(expr)),
             });
@@ -117,6 +124,7 @@ impl Stepper<'_> {
         Expr::variable(&variable)
     }
 
+    /// Rewrites an expression whose value is used.
     fn value(&mut self, expr: &Expr) -> Expr {
         if expr.is_update() && self.memory.is_access(&expr.operands[0]) {
             return self.update(expr);
@@ -129,7 +137,7 @@ impl Stepper<'_> {
         in_step(read.clone().assign(place)).then(read)
     }
 
-    /// Rewrites the accesses inside an expression, but not one that it is itself.
+    /// Rewrites the accesses inside an expression, and leaves the expression itself an lvalue.
     fn place(&mut self, expr: &Expr) -> Expr {
         let takes_place =
             expr.is_update() || matches!(expr.kind, ExprKind::Member(_) | ExprKind::Prefix(n::AMP));
@@ -151,20 +159,18 @@ impl Stepper<'_> {
         let copy = self.temporary("copy", target.ty.decayed());
         let address = self.temporary("address", target.ty.pointer());
         let result = self.temporary("result", target.ty.decayed());
+        let is_plain = matches!(expr.kind, ExprKind::Assign(None));
         let mut sequence = Vec::new();
         let mut operands = vec![copy.clone()];
         if let Some(right) = expr.operands.get(1) {
-            let is_plain = matches!(expr.kind, ExprKind::Assign(None));
-            let operand = self.temporary(
-                "operand",
-                if is_plain { target } else { right }.ty.decayed(),
-            );
+            let ty = if is_plain { &target.ty } else { &right.ty };
+            let operand = self.temporary("operand", ty.decayed());
             sequence.push(operand.clone().assign(self.value(right)));
             operands.push(operand);
         }
         sequence.push(address.clone().assign(self.place(target).address()));
         let stored = address.dereference().located(expr.at);
-        if !matches!(expr.kind, ExprKind::Assign(None)) {
+        if !is_plain {
             sequence.push(in_step(copy.clone().assign(stored.clone())));
         }
         sequence.push(result.clone().assign(expr.with_operands(operands)));

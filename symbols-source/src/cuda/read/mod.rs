@@ -21,27 +21,11 @@ pub mod unit;
 
 use self::unit::{Unit, roots};
 use super::budget::Budget;
+use super::settings::Settings;
 use super::skim::tokens::Tokens;
 use super::tree::Program;
-use crate::check::Environment;
 use crate::interface::extras::Extras;
-use crate::settings::nvcc::NvccOptions;
-use crate::settings::purpose::Purpose;
 use crate::text::diagnostic::Fault;
-
-/// How the units of a program are read.
-#[derive(Clone, Copy)]
-pub struct Settings<'a> {
-    pub environment: &'a Environment<'a>,
-    pub purpose: Purpose,
-    /// Whether the device's own warps are used, and not the lock-step pass.
-    pub has_warps: bool,
-    pub nvcc: NvccOptions,
-    /// Whether the instantiations that host code launches are built with the rest.
-    pub builds_launched: bool,
-    /// Whether device functions that no kernel reaches are built too. Templates and members are not among them.
-    pub builds_all_functions: bool,
-}
 
 /// Adds the unit to the program, and what the host must know of it to `extras`.
 pub fn read_unit(

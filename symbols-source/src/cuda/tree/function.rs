@@ -74,6 +74,13 @@ impl Function {
         }
     }
 
+    /// Visits every statement in the function, outermost first.
+    pub fn visit_statements(&self, visitor: &mut impl FnMut(&Stmt)) {
+        for statement in self.statements() {
+            statement.visit(visitor);
+        }
+    }
+
     /// Whether any expression in it passes the test.
     pub fn contains(&self, test: &impl Fn(&Expr) -> bool) -> bool {
         let mut is_found = false;

@@ -28,12 +28,14 @@ pub enum Variance {
 
 #[derive(Clone, Default)]
 pub struct Dependence {
-    /// What it is at best, before its variables are looked at. Anything that touches memory through a pointer varies.
+    /// The variance at best, before the variables are looked at. Anything that touches memory through a pointer varies.
     pub variance: Variance,
-    /// Whether it can touch memory, trap or hang, so that an inactive thread must not run it: the branch that it skipped may be a guard.
+    /// Whether the code can touch memory, trap or hang. An inactive thread must not run such code, since the branch
+    /// that the thread skipped may be what makes it safe.
     pub is_risky: bool,
-    /// The automatic variables that it reads or writes.
+    /// The automatic variables that the code reads or writes.
     pub named: Vec<Rc<str>>,
+    /// The automatic variables that the code writes.
     pub written: Vec<Rc<str>>,
 }
 
@@ -57,13 +59,13 @@ pub struct Facts {
 /// What it takes for threads to count as agreeing.
 enum Basis {
     Proof {
-        /// The symbols that a kernel may change. `None` if units in other languages may change any.
+        /// The symbols that a kernel may change. This is `None` if units in other languages may change any.
         changed: Option<FxHashSet<Rc<str>>>,
     },
     NoRaces {
         /// `__syncthreads_count` and its relatives, which give all threads one answer.
         counting: FxHashSet<FunctionId>,
-        /// It is there if only the lanes of a warp must agree.
+        /// This is set if only the lanes of a warp must agree.
         warp_numbers: Option<WarpNumbers>,
     },
 }
@@ -122,14 +124,10 @@ impl Facts {
             for statement in function.statements() {
                 facts.add_statement(statement, &mut own);
             }
-            facts.functions.insert(
-                id,
-                Dependence {
-                    named: Vec::new(),
-                    written: Vec::new(),
-                    ..own
-                },
-            );
+            // A function's variables mean nothing to its callers.
+            own.named = Vec::new();
+            own.written = Vec::new();
+            facts.functions.insert(id, own);
         }
         facts
     }
@@ -158,12 +156,11 @@ impl Facts {
             StmtKind::Assembly(assembly) => {
                 into.is_risky = true;
                 into.variance = Variance::Varying;
-                into.written.extend(
-                    assembly
-                        .outputs
-                        .iter()
-                        .filter_map(|(_, place)| Some(place.root()?.name.clone())),
-                );
+                for (_, place) in &assembly.outputs {
+                    if let Some(variable) = place.root() {
+                        into.written.push(variable.name.clone());
+                    }
+                }
             }
             _ => {}
         });
@@ -208,31 +205,7 @@ impl Facts {
 
     /// Adds what the expression itself depends on, and not its operands.
     fn add_node(&self, expr: &Expr, into: &mut Dependence) {
-        let mut variance = match &expr.kind {
-            _ if expr.ty.is_volatile || expr.addressed_variables().any(is_threads_own) => {
-                Variance::Varying
-            }
-            _ if expr.addressed_variables().next().is_some() && self.needs_proof() => {
-                Variance::Varying
-            }
-            // An array can give its address away wherever it is named, so only one that no thread owns is followed.
-            ExprKind::Variable(variable)
-                if variable.storage == Storage::Automatic && expr.ty.is_array() =>
-            {
-                Variance::Varying
-            }
-            ExprKind::Member(_) if expr.ty.is_array() => match expr.automatic_root() {
-                Some(_) => Variance::Varying,
-                None => self.of_memory(),
-            },
-            ExprKind::Variable(variable) => self.of_variable(variable),
-            ExprKind::Index if expr.root().is_some() => Variance::Fixed,
-            ExprKind::Index | ExprKind::Prefix(n::STAR) => self.of_memory(),
-            ExprKind::Primitive(_) => Variance::Varying,
-            ExprKind::Native(name) => of_native(name, expr),
-            ExprKind::Call(callee) => self.functions[callee].variance,
-            _ => Variance::Fixed,
-        };
+        let mut variance = self.of_node(expr);
         if let ExprKind::Call(callee) = &expr.kind {
             into.is_risky |= self.functions[callee].is_risky;
         }
@@ -256,6 +229,35 @@ impl Facts {
             && !is_position
             && !matches!(expr.kind, ExprKind::Call(_));
         into.is_risky |= reaches_memory || can_trap(expr);
+    }
+
+    /// The variance of the expression itself, if its operands and its automatic variables are fixed.
+    fn of_node(&self, expr: &Expr) -> Variance {
+        if expr.ty.is_volatile || expr.addressed_variables().any(is_threads_own) {
+            return Variance::Varying;
+        }
+        if expr.addressed_variables().next().is_some() && self.needs_proof() {
+            return Variance::Varying;
+        }
+        match &expr.kind {
+            // An array can give its address away wherever it is named, so only one that no thread owns is followed.
+            ExprKind::Variable(variable)
+                if variable.storage == Storage::Automatic && expr.ty.is_array() =>
+            {
+                Variance::Varying
+            }
+            ExprKind::Member(_) if expr.ty.is_array() => match expr.automatic_root() {
+                Some(_) => Variance::Varying,
+                None => self.of_memory(),
+            },
+            ExprKind::Variable(variable) => self.of_variable(variable),
+            ExprKind::Index if expr.root().is_some() => Variance::Fixed,
+            ExprKind::Index | ExprKind::Prefix(n::STAR) => self.of_memory(),
+            ExprKind::Primitive(_) => Variance::Varying,
+            ExprKind::Native(name) => of_native(name, expr),
+            ExprKind::Call(callee) => self.functions[callee].variance,
+            _ => Variance::Fixed,
+        }
     }
 
     fn of_variable(&self, variable: &Variable) -> Variance {

@@ -1,6 +1,6 @@
 //! Puts together the regions that a kernel needs for its barriers and for its warps.
 //!
-//! Those for warps are first searched for a block of any shape. Most kernels have none, and that is all. The others are
+//! The regions for warps are first searched for a block of any shape. Most kernels have none. The others are
 //! searched again with a rank over only the axes that they name, which `warp_numbers` explains. A kernel's launches are
 //! restricted only if that saves it a region, since parking is slow.
 
@@ -9,7 +9,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::dependence::Among;
-use super::flatten::Flat;
+use super::list::Flat;
 use super::loops::Positions;
 use super::regions::{self, RegionFinder};
 use super::uniformity::Entry;
@@ -24,12 +24,23 @@ const ANY_WARP: Among = Among::Warp { axes: ALL_AXES };
 #[derive(Default)]
 pub struct Regions {
     pub ranges: Vec<Range<usize>>,
-    /// It is there if they only suffice where a rank over this many axes tells the warps apart.
+    /// This is set if the regions only suffice where a rank over this many axes tells the warps apart.
     pub ranked_axes: Option<usize>,
 }
 
+impl Regions {
+    /// One region that has the whole list but its last label.
+    pub fn everything(flat: &Flat) -> Self {
+        let everything = 0..flat.items.len() - 1;
+        Self {
+            ranges: vec![everything],
+            ranked_axes: None,
+        }
+    }
+}
+
 pub struct Finders<'a> {
-    /// Only those that some function needs.
+    /// The finders that some function needs.
     all: FxHashMap<Among, RegionFinder<'a>>,
     /// The axes that each kernel and exported function names. A helper is not here, since its callers see to its regions.
     axes: FxHashMap<FunctionId, usize>,
@@ -62,7 +73,7 @@ impl<'a> Finders<'a> {
         Self { all, axes }
     }
 
-    /// `flat` is the list of that function, and `positions` are those in it.
+    /// The regions of a function. `flat`, `entry` and `positions` describe that function.
     pub fn regions(
         &mut self,
         program: &mut Program,

@@ -10,6 +10,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::list::{Flat, Item, LabelName, Local};
 use super::loops;
 use super::waits::{Waits, WaitsByFunction};
 use crate::cuda::tree::hoisting;
@@ -18,65 +19,6 @@ use crate::cuda::tree::{
 };
 use crate::text::names::n;
 
-pub type LabelName = Rc<str>;
-
-pub struct Flat {
-    pub locals: Vec<Local>,
-    /// The last is the label that a `return` jumps to.
-    pub items: Vec<Item>,
-    /// What the function returns once it is there.
-    pub result: Option<Rc<Variable>>,
-}
-
-pub struct Local {
-    pub variable: Rc<Variable>,
-    /// The label at the end of its scope.
-    pub scope_end: LabelName,
-}
-
-pub enum Item {
-    /// A statement with no collective, and the labels of the list that a `goto` in it can lead to.
-    Plain(Stmt, Vec<LabelName>),
-    /// A collective whose operands have none, and the variable that gets its result.
-    Collective(Expr, Option<Rc<Variable>>),
-    Jump(Jump),
-    Label(LabelName),
-    /// The start of a loop. `parking` explains what a sweep is.
-    Head {
-        is_sweep: bool,
-    },
-    /// The end of a loop, from which the active threads go back to its head.
-    Repeat,
-}
-
-pub struct Jump {
-    /// It is taken if this is true, or always if there is none.
-    pub test: Option<Expr>,
-    pub target: LabelName,
-}
-
-impl Item {
-    pub fn plain(statement: Stmt) -> Self {
-        Self::Plain(statement, Vec::new())
-    }
-
-    pub fn jump(test: Option<Expr>, target: &LabelName) -> Self {
-        Self::Jump(Jump {
-            test,
-            target: target.clone(),
-        })
-    }
-
-    /// The labels that it can lead to.
-    pub fn targets(&self) -> &[LabelName] {
-        match self {
-            Self::Plain(_, exits) => exits,
-            Self::Jump(jump) => std::slice::from_ref(&jump.target),
-            _ => &[],
-        }
-    }
-}
-
 pub fn flatten(
     body: &[Stmt],
     result: &Type,
@@ -84,10 +26,10 @@ pub fn flatten(
     names: &mut FreshNames,
 ) -> Flat {
     // An array in braces must outlast the guard around its statement, so it gets a variable too.
-    let is_event = |expr: &Expr| {
+    let must_hoist = |expr: &Expr| {
         waits.of(expr).any() || (matches!(expr.kind, ExprKind::Literal) && expr.ty.is_array())
     };
-    let body = hoisting::hoist(body, names, &is_event);
+    let body = hoisting::hoist(body, names, &must_hoist);
     let end = names.name("end");
     let result = (!result.is_void()).then(|| names.variable("result", result.clone()));
     let flat = Flat {
@@ -115,6 +57,7 @@ pub fn flatten(
     flat
 }
 
+/// The labels that the jump statements lead to. A `break` or `continue` has none inside a statement that stays whole.
 #[derive(Clone)]
 struct Targets {
     of_return: LabelName,
@@ -122,12 +65,19 @@ struct Targets {
     of_continue: Option<LabelName>,
 }
 
+/// A `break`, `continue`, `goto` or `return` that leads to a label of the list.
+struct Exit {
+    /// The assignment that comes first in a `return` with a value.
+    set_result: Option<Stmt>,
+    target: LabelName,
+}
+
 /// What a statement has in it.
 #[derive(Clone, Copy, Default)]
 struct Contents {
     waits: Waits,
     has_named_label: bool,
-    /// The rest only count where they belong to a statement around it.
+    // A label or a jump only counts if it belongs to a statement around this one.
     has_case: bool,
     has_break: bool,
     has_continue: bool,
@@ -138,21 +88,18 @@ struct Flattener<'a> {
     flat: Flat,
     waits: &'a WaitsByFunction,
     names: &'a mut FreshNames,
-    /// It is kept for each statement, by its address, so that the work stays linear.
+    /// Each statement's contents, by its address. Caching them keeps the work linear.
     contents: FxHashMap<*const Stmt, Contents>,
     targets: Targets,
-    /// Those of the innermost `switch`, each with the label that stands for it.
+    /// The cases of the innermost `switch`, each with the label that stands for it.
     cases: Vec<(Label, LabelName)>,
 }
 
 impl Flattener<'_> {
-    fn contents_of_list(
-        &mut self,
-        statements: impl IntoIterator<Item = impl std::borrow::Borrow<Stmt>>,
-    ) -> Contents {
+    fn contents_of_list<'s>(&mut self, statements: impl IntoIterator<Item = &'s Stmt>) -> Contents {
         let mut all = Contents::default();
         for statement in statements {
-            let more = self.contents(statement.borrow());
+            let more = self.contents(statement);
             all.waits.add(more.waits);
             all.has_named_label |= more.has_named_label;
             all.has_case |= more.has_case;
@@ -175,18 +122,12 @@ impl Flattener<'_> {
             StmtKind::Continue => own.has_continue = true,
             StmtKind::Return(_) | StmtKind::Goto(_) => own.has_return_or_goto = true,
             StmtKind::Loop(_) => {
-                own = Contents {
-                    has_break: false,
-                    has_continue: false,
-                    ..own
-                }
+                own.has_break = false;
+                own.has_continue = false;
             }
             StmtKind::Switch(..) => {
-                own = Contents {
-                    has_break: false,
-                    has_case: false,
-                    ..own
-                }
+                own.has_break = false;
+                own.has_case = false;
             }
             _ => {}
         }
@@ -226,6 +167,7 @@ impl Flattener<'_> {
 
     fn statement(&mut self, statement: &Stmt) {
         let own = self.contents(statement);
+        // To open a compound statement is to turn it into jumps and labels.
         let must_open = own.waits.any() || own.has_named_label || own.has_case;
         // A jump that stands by itself can be proved uniform, so a branch around one is opened too.
         let leaves = own.has_break || own.has_continue || own.has_return_or_goto;
@@ -259,44 +201,50 @@ impl Flattener<'_> {
             }
             StmtKind::Loop(repeat) if must_open => self.repeat(repeat),
             StmtKind::Switch(value, body) if must_open => self.switch(value, body),
-            _ => match self.jump_of(statement, &self.targets) {
-                Some((before, target)) => {
-                    self.flat.items.extend(before.map(Item::plain));
-                    self.push(Item::jump(None, &target));
-                }
-                None => {
-                    let mut exits = Vec::new();
-                    let plain = self.with_gotos(statement, &self.targets, &mut exits);
-                    self.push(Item::Plain(plain, exits));
-                }
-            },
+            _ => self.unopened(statement),
         }
     }
 
-    /// If the statement jumps to a label of the list: what it does first, and that label.
-    fn jump_of(&self, statement: &Stmt, targets: &Targets) -> Option<(Option<Stmt>, LabelName)> {
-        match &statement.kind {
-            StmtKind::Break => Some((None, targets.of_break.clone()?)),
-            StmtKind::Continue => Some((None, targets.of_continue.clone()?)),
-            StmtKind::Goto(label) => Some((None, label.clone())),
-            StmtKind::Return(value) => {
-                let result = self.flat.result.as_ref().zip(value.clone());
-                let set = result.map(|(result, value)| Stmt {
-                    at: statement.at,
-                    ..Stmt::set(result, value)
-                });
-                Some((set, targets.of_return.clone()))
+    /// Adds a jump statement as a jump, and any other statement whole.
+    fn unopened(&mut self, statement: &Stmt) {
+        if let Some(exit) = self.exit_of(statement, &self.targets) {
+            if let Some(set_result) = exit.set_result {
+                self.push(Item::plain(set_result));
             }
-            _ => None,
+            self.push(Item::jump(None, &exit.target));
+        } else {
+            let mut exits = Vec::new();
+            let plain = self.with_gotos(statement, &self.targets, &mut exits);
+            self.push(Item::Plain(plain, exits));
         }
+    }
+
+    /// What the statement does, if it jumps to a label of the list.
+    fn exit_of(&self, statement: &Stmt, targets: &Targets) -> Option<Exit> {
+        let target = match &statement.kind {
+            StmtKind::Break => targets.of_break.clone()?,
+            StmtKind::Continue => targets.of_continue.clone()?,
+            StmtKind::Goto(label) => label.clone(),
+            StmtKind::Return(_) => targets.of_return.clone(),
+            _ => return None,
+        };
+        let set_result = match (&statement.kind, &self.flat.result) {
+            (StmtKind::Return(Some(value)), Some(result)) => Some(Stmt {
+                at: statement.at,
+                ..Stmt::set(result, value.clone())
+            }),
+            _ => None,
+        };
+        Some(Exit { set_result, target })
     }
 
     /// A copy in which each jump out of the statement is a `goto`. Their labels are added to `exits`.
     fn with_gotos(&self, statement: &Stmt, targets: &Targets, exits: &mut Vec<LabelName>) -> Stmt {
-        if let Some((before, target)) = self.jump_of(statement, targets) {
-            let goto = Stmt::goto(&target);
-            exits.push(target);
-            return StmtKind::Block(before.into_iter().chain([goto]).collect()).into();
+        if let Some(exit) = self.exit_of(statement, targets) {
+            let mut block = Vec::from_iter(exit.set_result);
+            block.push(Stmt::goto(&exit.target));
+            exits.push(exit.target);
+            return StmtKind::Block(block).into();
         }
         let inner = match statement.kind {
             StmtKind::Loop(_) => Targets {
@@ -319,9 +267,10 @@ impl Flattener<'_> {
 
     fn selection(&mut self, test: Expr, then: &[Stmt], otherwise: &[Stmt]) {
         if let [only] = then
-            && let Some((None, target)) = self.jump_of(only, &self.targets)
+            && let Some(exit) = self.exit_of(only, &self.targets)
+            && exit.set_result.is_none()
         {
-            self.push(Item::jump(Some(test), &target));
+            self.push(Item::jump(Some(test), &exit.target));
             return self.scope(otherwise);
         }
         // A barrier also waits for the threads of the other arm, so the arm that waits for less goes first.
@@ -354,22 +303,23 @@ impl Flattener<'_> {
         self.push(Item::Label(end));
     }
 
-    /// The test stands before the first round and after each, so that no round is walked for nothing at the end.
+    /// Adds a loop. Its test stands before the first round and after each, so that no round is walked for nothing at the end.
     fn repeat(&mut self, repeat: &Loop) {
-        let [head, next, end] =
-            ["loop", "continue", "break"].map(|purpose| self.names.name(purpose));
+        let head = self.names.name("loop");
+        let next = self.names.name("continue");
+        let end = self.names.name("break");
         let mut test = repeat
             .test
             .clone()
             .filter(|test| !matches!(test.kind, ExprKind::Constant(value) if value.is_true()));
-        if let Some(test) = test.as_mut().filter(|_| !repeat.tests_last) {
+        if !repeat.tests_last
+            && let Some(test) = &mut test
+        {
             // The body is walked once even if all threads skip it, and the test may hold after that.
             let is_entered = self.local("is_entered", Kind::Bool.into(), &end);
             self.push(Item::plain(Stmt::set(&is_entered, test.clone())));
-            self.push(Item::jump(
-                Some(Expr::variable(&is_entered).negated()),
-                &end,
-            ));
+            let is_skipped = Expr::variable(&is_entered).negated();
+            self.push(Item::jump(Some(is_skipped), &end));
             *test = Expr::variable(&is_entered).binary(n::AND, test.clone(), Kind::Bool);
         }
         self.push(Item::Label(head.clone()));
@@ -392,7 +342,7 @@ impl Flattener<'_> {
         self.push(Item::Label(end));
     }
 
-    /// Each case gets a jump of its own, in front of the body.
+    /// Adds a `switch`. Each case gets a jump of its own, in front of the body.
     fn switch(&mut self, value: &Expr, body: &[Stmt]) {
         let end = self.names.name("break");
         let chosen = self.local("chosen", value.ty.decayed(), &end);
@@ -407,10 +357,8 @@ impl Flattener<'_> {
         for (case, label) in std::mem::replace(&mut self.cases, outer_cases) {
             match case {
                 Label::Case(value) => {
-                    jumps.push(Item::jump(
-                        Some(Expr::variable(&chosen).compare(n::EQ, Expr::constant(value))),
-                        &label,
-                    ));
+                    let is_chosen = Expr::variable(&chosen).compare(n::EQ, Expr::constant(value));
+                    jumps.push(Item::jump(Some(is_chosen), &label));
                 }
                 _ => default = label,
             }

@@ -7,9 +7,10 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dependence::{Facts, Variance};
-use super::flatten::{Flat, Item, Jump, LabelName};
+use super::list::{Flat, Item, Jump, LabelName};
+use super::loops;
+use super::pass::Pass;
 use super::uniformity::Analysis;
-use super::{Pass, loops};
 use crate::cuda::tree::{
     Expr, ExprKind, Kind, Loop, Stmt, StmtKind, Storage, Support, Type, Variable,
 };
@@ -17,7 +18,7 @@ use crate::layout::Scalar;
 use crate::syntax::Value;
 use crate::text::names::n;
 
-/// `is_active` is the parameter that a masked version has.
+/// The function's new body. `is_active` is the parameter that a masked version has.
 pub fn write(
     pass: &mut Pass<'_>,
     flat: &Flat,
@@ -26,8 +27,9 @@ pub fn write(
 ) -> Vec<Stmt> {
     // An optimiser that can follow `resume` through a sweep turns the guards into jumps, which rusticl's then miscompiles.
     let is_sweep = |item: &Item| matches!(item, Item::Head { is_sweep: true });
+    let device = pass.settings.environment.device;
     let resume_type = Type {
-        is_volatile: pass.device.misfollows_guards && flat.items.iter().any(is_sweep),
+        is_volatile: device.misfollows_guards && flat.items.iter().any(is_sweep),
         ..Scalar::UInt.into()
     };
     let resume = pass.program.names.variable("resume", resume_type);
@@ -36,7 +38,7 @@ pub fn write(
         needs_guards,
         pass,
         analysis,
-        resume: resume.clone(),
+        resume,
         temporaries: Vec::new(),
         out: Vec::new(),
         guarded: Vec::new(),
@@ -54,33 +56,39 @@ pub fn write(
     {
         writer.out.push(Stmt::label(end));
     }
-    let start = is_active.map_or(Expr::int(0), |is_active| {
-        let never = Expr::constant(Value::Integer(u32::MAX.into(), Scalar::UInt));
-        Expr::variable(is_active).select(Expr::int(0), never, Scalar::UInt.into())
-    });
-    let variables = flat
-        .locals
-        .iter()
-        .map(|local| &local.variable)
-        .chain(&flat.result)
-        .chain(&writer.temporaries);
-    // The copies of an unrolled loop's body share their variables.
-    let mut declared = FxHashSet::default();
-    let mut body: Vec<_> = variables
-        .filter(|variable| declared.insert(&variable.name))
-        .map(declaration)
-        .collect();
-    body.push(Stmt::declare(&resume, Some(start)));
+    let mut body = declarations(flat, &writer.temporaries);
+    body.push(Stmt::declare(&writer.resume, Some(first_resume(is_active))));
     body.extend(writer.out);
-    body.extend(
-        flat.result
-            .iter()
-            .map(|result| StmtKind::Return(Some(Expr::variable(result))).into()),
-    );
+    if let Some(result) = &flat.result {
+        body.push(StmtKind::Return(Some(Expr::variable(result))).into());
+    }
     body
 }
 
-/// An inactive thread passes and returns variables that it has never set. A compiler may assume that none does.
+/// The first value of `resume`. A thread that is inactive from the start gets the number of no label.
+fn first_resume(is_active: Option<&Rc<Variable>>) -> Expr {
+    let Some(is_active) = is_active else {
+        return Expr::int(0);
+    };
+    let never = Expr::constant(Value::Integer(u32::MAX.into(), Scalar::UInt));
+    Expr::variable(is_active).select(Expr::int(0), never, Scalar::UInt.into())
+}
+
+fn declarations(flat: &Flat, temporaries: &[Rc<Variable>]) -> Vec<Stmt> {
+    let locals = flat.locals.iter().map(|local| &local.variable);
+    // The copies of an unrolled loop's body share their variables.
+    let mut declared = FxHashSet::default();
+    let mut out = Vec::new();
+    for variable in locals.chain(&flat.result).chain(temporaries) {
+        if declared.insert(&variable.name) {
+            out.push(declaration(variable));
+        }
+    }
+    out
+}
+
+/// Numbers and pointers start as zero. An inactive thread passes and returns variables that it has never set, and a
+/// compiler may assume that no program does so.
 fn declaration(variable: &Rc<Variable>) -> Stmt {
     let is_aggregate = matches!(variable.ty.kind, Kind::Array(..) | Kind::Record(_));
     Stmt::declare(variable, (!is_aggregate).then(|| Expr::zero(&variable.ty)))
@@ -94,9 +102,9 @@ struct GuardWriter<'a, 'p> {
     temporaries: Vec<Rc<Variable>>,
     /// The statements of the innermost loop so far.
     out: Vec<Stmt>,
-    /// Those that follow them and share one guard.
+    /// The statements that follow `out` and share one guard.
     guarded: Vec<Stmt>,
-    /// The statements of each loop around that, and of the function.
+    /// The statements of the function so far, and of each loop around the innermost.
     outer: Vec<Vec<Stmt>>,
     /// The labels that a real `goto` leads to.
     real_targets: FxHashSet<LabelName>,
@@ -138,10 +146,8 @@ impl GuardWriter<'_, '_> {
     /// The statement that makes a thread inactive up to a label.
     fn wait_for(&mut self, label: &LabelName) -> Stmt {
         let next = self.numbers.len() + 1;
-        Stmt::set(
-            &self.resume,
-            Expr::int(*self.numbers.entry(label.clone()).or_insert(next)),
-        )
+        let number = *self.numbers.entry(label.clone()).or_insert(next);
+        Stmt::set(&self.resume, Expr::int(number))
     }
 
     fn item(&mut self, flat: &Flat, position: usize) {
@@ -161,7 +167,7 @@ impl GuardWriter<'_, '_> {
                 self.for_active(statement, position);
                 self.for_all(Stmt::label(&after));
             }
-            // It becomes the loop's condition.
+            // The jump's test becomes the loop's condition.
             Item::Jump(_) if is_uniform && loops::last_test(items, position).is_some() => {}
             Item::Jump(jump) if is_uniform => {
                 self.real_targets.insert(jump.target.clone());
@@ -188,29 +194,26 @@ impl GuardWriter<'_, '_> {
         }
         if let Some(&number) = self.numbers.get(label) {
             let is_here = Expr::variable(&self.resume).compare(n::EQ, Expr::int(number));
-            self.for_all(Stmt::when(
-                is_here,
-                vec![Stmt::set(&self.resume, Expr::int(0))],
-            ));
+            let activate = Stmt::set(&self.resume, Expr::int(0));
+            self.for_all(Stmt::when(is_here, vec![activate]));
         }
     }
 
     fn collective(&mut self, call: &Expr, result: Option<&Rc<Variable>>, position: usize) {
         let is_partial = self.analysis.verdicts[position].is_partial;
         let is_guarded = is_partial && self.needs_guards;
+        let facts = self.pass.facts;
+        let variances = self.analysis.variances_of_operands(call, position, facts);
         let mut arguments = Vec::new();
-        let variances = self
-            .analysis
-            .variances_of_operands(call, position, self.pass.facts);
         for (operand, &variance) in call.operands.iter().zip(&variances) {
-            if !is_guarded || variance != Variance::Varying || is_harmless(operand, self.pass.facts)
-            {
-                arguments.push(operand.clone());
-            } else {
+            if is_guarded && variance == Variance::Varying && !is_harmless(operand, facts) {
+                // Only the active threads evaluate this operand, ahead of the call.
                 let argument = self.temporary("argument", operand.ty.decayed());
-                self.guarded
-                    .push(argument.clone().assign(operand.clone()).into());
+                let evaluation = argument.clone().assign(operand.clone());
+                self.guarded.push(evaluation.into());
                 arguments.push(argument);
+            } else {
+                arguments.push(operand.clone());
             }
         }
         let is_active = if is_partial {
@@ -219,11 +222,13 @@ impl GuardWriter<'_, '_> {
             Expr::int(1)
         };
         let lowered = if let ExprKind::Call(callee) = call.kind {
-            let version =
-                self.pass
-                    .versions
-                    .request(self.pass.program, callee, is_partial, &variances);
-            arguments.extend(is_partial.then_some(is_active));
+            let Pass {
+                program, versions, ..
+            } = &mut *self.pass;
+            let version = versions.request(program, callee, is_partial, &variances);
+            if is_partial {
+                arguments.push(is_active);
+            }
             Expr::new(ExprKind::Call(version), arguments, call.ty.clone()).located(call.at)
         } else {
             self.pass
@@ -257,23 +262,21 @@ impl GuardWriter<'_, '_> {
                 is_any_active.binary(n::AND, goes_on, Kind::Bool)
             }
         };
-        self.out.push(
-            StmtKind::Loop(Loop {
-                test: Some(test),
-                step: None,
-                body,
-                tests_last: true,
-                // rusticl aborts on `#pragma unroll` in front of such a loop.
-                unroll: None,
-            })
-            .into(),
-        );
+        let repeat = Loop {
+            test: Some(test),
+            step: None,
+            body,
+            tests_last: true,
+            // rusticl aborts on `#pragma unroll` in front of such a loop.
+            unroll: None,
+        };
+        self.out.push(StmtKind::Loop(repeat).into());
     }
 
-    /// Whether any thread of the block is active.
+    /// A call that says whether any thread of the block is active.
     fn vote(&self) -> Expr {
-        let program = &self.pass.program;
-        program.support_call(self.pass.unit, Support::Vote, vec![self.is_active()])
+        self.pass
+            .support_call(Support::Vote, vec![self.is_active()])
     }
 
     /// The test that the loop between these positions needs.
@@ -312,7 +315,7 @@ enum LoopTest {
     Vote,
     /// The loop's own test, on which all threads agree.
     Uniform(Expr),
-    /// The same, after one vote ahead of the loop. With no thread active, the branch that all have skipped may be what
+    /// The loop's own test, after one vote ahead of the loop. With no thread active, the branch that all have skipped may be what
     /// keeps the loop finite.
     UniformIfAnyIsActive(Expr),
 }
@@ -344,12 +347,12 @@ fn is_harmless_throughout(flat: &Flat, analysis: &Analysis, facts: &Facts) -> bo
     flat.items.iter().enumerate().all(is_harmless_item)
 }
 
-/// An inactive thread may not have set a member.
+/// Structs do not start as zero, so an inactive thread may find a member unset.
 fn has_member(expr: &Expr) -> bool {
     expr.contains(&|part| matches!(part.kind, ExprKind::Member(_)))
 }
 
-/// Whether an inactive thread can evaluate it too.
+/// Whether an inactive thread can evaluate the argument too.
 fn is_harmless(argument: &Expr, facts: &Facts) -> bool {
     match &argument.kind {
         ExprKind::Text(_) => true,

@@ -5,7 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::flatten::{Item, Jump, LabelName};
+use super::list::{Item, Jump, LabelName};
 use crate::cuda::tree::{Expr, FreshNames, Stmt, StmtKind};
 
 /// Where things are in a list that has its loops.
@@ -32,19 +32,17 @@ impl Positions {
                 open.push(position);
             }
             heads.push(open.last().copied());
-            if let Item::Repeat = item {
-                ends.extend(open.pop().map(|head| (head, position)));
+            if let Item::Repeat = item
+                && let Some(head) = open.pop()
+            {
+                ends.insert(head, position);
             }
         }
-        let loops = heads
-            .into_iter()
-            .map(|head| {
-                head.map(|head| LoopSpan {
-                    head,
-                    end: ends[&head],
-                })
-            })
-            .collect();
+        let span = |head| LoopSpan {
+            head,
+            end: ends[&head],
+        };
+        let loops = heads.into_iter().map(|head| head.map(span)).collect();
         Self {
             labels: label_positions(items),
             loops,
@@ -57,16 +55,14 @@ pub fn last_test(items: &[Item], position: usize) -> Option<&Expr> {
     let [Item::Jump(jump), Item::Repeat, after @ ..] = &items[position..] else {
         return None;
     };
-    let mut labels_after = after.iter().map_while(|item| {
-        if let Item::Label(label) = item {
-            Some(label)
-        } else {
-            None
-        }
+    let mut labels_after = after.iter().map_while(|item| match item {
+        Item::Label(label) => Some(label),
+        _ => None,
     });
-    jump.test
-        .as_ref()
-        .filter(|_| labels_after.any(|label| *label == jump.target))
+    if !labels_after.any(|label| *label == jump.target) {
+        return None;
+    }
+    jump.test.as_ref()
 }
 
 fn label_positions(items: &[Item]) -> FxHashMap<LabelName, usize> {
@@ -85,18 +81,32 @@ struct OpenLoop {
     again: LabelName,
 }
 
-pub fn find_loops(items: Vec<Item>, names: &mut FreshNames) -> Vec<Item> {
-    let labels = label_positions(&items);
+impl OpenLoop {
+    /// Whether the item at this position is the last jump back to the loop, and has no test.
+    fn is_always_repeated_by(&self, item: &Item, position: usize) -> bool {
+        let Item::Jump(Jump { test: None, target }) = item else {
+            return false;
+        };
+        *target == self.label && position == self.last
+    }
+}
+
+/// For each label that a jump leads back to, the position of the last such jump.
+fn last_jumps_back(items: &[Item]) -> FxHashMap<LabelName, usize> {
+    let labels = label_positions(items);
     let mut last_jumps = FxHashMap::default();
     for (position, item) in items.iter().enumerate() {
-        for target in item
-            .targets()
-            .iter()
-            .filter(|&target| labels[target] < position)
-        {
-            last_jumps.insert(target.clone(), position);
+        for target in item.targets() {
+            if labels[target] < position {
+                last_jumps.insert(target.clone(), position);
+            }
         }
     }
+    last_jumps
+}
+
+pub fn find_loops(items: Vec<Item>, names: &mut FreshNames) -> Vec<Item> {
+    let last_jumps = last_jumps_back(&items);
     let mut out = Vec::new();
     let mut open: Vec<OpenLoop> = Vec::new();
     let mut renamed = FxHashMap::default();
@@ -115,7 +125,10 @@ pub fn find_loops(items: Vec<Item>, names: &mut FreshNames) -> Vec<Item> {
             out.extend([item, Item::Head { is_sweep: false }]);
             continue;
         }
-        let always_repeats = matches!((&item, open.last()), (Item::Jump(Jump { test: None, target, .. }), Some(own)) if *target == own.label && own.last == position);
+        // The loop's `Repeat` takes the place of such a jump.
+        let always_repeats = open
+            .last()
+            .is_some_and(|own| own.is_always_repeated_by(&item, position));
         if !always_repeats {
             let item = redirected(item, &renamed);
             jumped_to.extend(item.targets().iter().cloned());
@@ -153,7 +166,7 @@ fn redirected(item: Item, renamed: &FxHashMap<LabelName, LabelName>) -> Item {
 }
 
 /// A copy of the statement, with something else for each `goto`.
-pub fn replace_gotos(statement: &Stmt, replace: &mut dyn FnMut(&LabelName) -> Stmt) -> Stmt {
+pub fn replace_gotos(statement: &Stmt, replace: &mut impl FnMut(&LabelName) -> Stmt) -> Stmt {
     match &statement.kind {
         StmtKind::Goto(label) => replace(label),
         _ => statement.map_children(&mut |list| {

@@ -22,15 +22,13 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
-use super::flatten::{Flat, Item, LabelName, Local};
+use super::list::{Flat, Item, LabelName, Local};
+use super::pass::Pass;
 use super::waits::Waits;
-use super::{Pass, flatten, steps};
+use super::{flatten, renaming, steps};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::tree::{
-    Expr, ExprKind, FreshNames, FunctionId, Label, Primitive, Stmt, StmtKind, Storage, Support,
-    Type, Variable,
+    Expr, ExprKind, FunctionId, Label, Primitive, Stmt, StmtKind, Support, Type, Variable,
 };
 use crate::layout::Scalar;
 use crate::syntax::Value;
@@ -70,6 +68,7 @@ pub fn park(pass: &mut Pass<'_>, flat: &mut Flat, regions: &[Range<usize>]) -> R
 struct Parker<'a, 'p> {
     pass: &'a mut Pass<'p>,
     locals: &'a mut Vec<Local>,
+    /// How many items inlining may still add to the function.
     items_left: &'a mut usize,
     items: Vec<Item>,
     /// The label at which a thread goes on from each place. The first place is number 1.
@@ -86,7 +85,9 @@ struct Parker<'a, 'p> {
     splits_warps: bool,
     /// For each loop that is open, whether lanes catch up with each other in it.
     open_loops: Vec<bool>,
+    /// The label in front of the meeting.
     meet: LabelName,
+    /// The label after the loop of sweeps.
     done: LabelName,
 }
 
@@ -98,7 +99,8 @@ impl<'a, 'p> Parker<'a, 'p> {
         splits_warps: bool,
     ) -> Self {
         let names = &mut pass.program.names;
-        let [meet, done] = ["meet", "done"].map(|purpose| names.name(purpose));
+        let meet = names.name("meet");
+        let done = names.name("done");
         let mut local = |purpose: &str, ty: Type| {
             let variable = names.variable(purpose, ty);
             locals.push(Local {
@@ -145,14 +147,12 @@ impl<'a, 'p> Parker<'a, 'p> {
                 }
                 Item::Collective(call, result) if call.is_primitive(Primitive::LanesHere) => {
                     self.catch_up();
-                    let program = &self.pass.program;
-                    let mask =
-                        program.support_call(self.pass.unit, Support::ActiveMask, Vec::new());
+                    let mask = self.pass.support_call(Support::ActiveMask, Vec::new());
                     self.items.push(Item::Collective(mask, result));
                 }
                 Item::Collective(ref call, _) if self.splits_warps => {
                     self.catch_up();
-                    // The meeting has been all that a step is.
+                    // The meeting has already done all that a step does.
                     if !call.is_primitive(Primitive::Step) {
                         self.items.push(item);
                     }
@@ -174,6 +174,7 @@ impl<'a, 'p> Parker<'a, 'p> {
         Ok(())
     }
 
+    /// Parks the thread in place of a primitive that waits.
     fn add_primitive(&mut self, primitive: &Expr, result: Option<Rc<Variable>>) {
         let zero = || Expr::int(0);
         let operand = |index: usize| primitive.operands.get(index).cloned().unwrap_or_else(zero);
@@ -187,6 +188,7 @@ impl<'a, 'p> Parker<'a, 'p> {
         }
     }
 
+    /// Parks the thread until the lanes that are behind it have come.
     fn catch_up(&mut self) {
         if let Some(innermost) = self.open_loops.last_mut() {
             *innermost = true;
@@ -194,20 +196,26 @@ impl<'a, 'p> Parker<'a, 'p> {
         self.add_place(Awaited::LanesBehind, [0, 0, 0].map(Expr::int), None);
     }
 
+    /// Adds the items that park a thread, and those with which it goes on.
     fn add_place(&mut self, wait: Awaited, operands: [Expr; 3], result: Option<Rc<Variable>>) {
         let label = self.pass.program.names.name("parked");
         self.places.push(label.clone());
-        let mut parking = vec![Stmt::set(&self.wait, Expr::int(wait as usize))];
-        for (variable, operand) in self.operands.iter().zip(operands) {
-            parking.push(Stmt::set(variable, operand));
+        self.set(self.wait.clone(), Expr::int(wait as usize));
+        for (variable, operand) in self.operands.clone().into_iter().zip(operands) {
+            self.set(variable, operand);
         }
-        parking.push(Stmt::set(&self.place, Expr::int(self.places.len())));
-        let mut waking = vec![Stmt::set(&self.place, Expr::int(0))];
-        waking.extend(result.map(|result| Stmt::set(&result, Expr::variable(&self.outcome))));
-        self.items.extend(parking.into_iter().map(Item::plain));
-        self.items
-            .extend([Item::jump(None, &self.meet), Item::Label(label)]);
-        self.items.extend(waking.into_iter().map(Item::plain));
+        self.set(self.place.clone(), Expr::int(self.places.len()));
+        self.items.push(Item::jump(None, &self.meet));
+
+        self.items.push(Item::Label(label));
+        self.set(self.place.clone(), Expr::int(0));
+        if let Some(result) = result {
+            self.set(result, Expr::variable(&self.outcome));
+        }
+    }
+
+    fn set(&mut self, variable: Rc<Variable>, value: Expr) {
+        self.items.push(Item::plain(Stmt::set(&variable, value)));
     }
 
     fn inline(
@@ -228,25 +236,7 @@ impl<'a, 'p> Parker<'a, 'p> {
         if function.body.is_none() {
             return Err(refused("waits for threads in another file"));
         }
-        let mut renamer = Renamer {
-            names: &mut program.names,
-            renamed: FxHashMap::default(),
-            arguments: FxHashMap::default(),
-        };
-        let mut body = Vec::new();
-        for (parameter, argument) in function.parameters.iter().zip(&call.operands) {
-            if parameter.ty.is_opaque() {
-                renamer
-                    .arguments
-                    .insert(parameter.name.clone(), argument.clone());
-            } else {
-                body.push(Stmt::declare(
-                    &renamer.variable(parameter),
-                    Some(argument.clone()),
-                ));
-            }
-        }
-        body.extend(renamer.list(function.statements()));
+        let body = renaming::inlined_body(&function, &call.operands, &mut program.names);
         let mut inlined =
             flatten::flatten(&body, &function.result, self.pass.waits, &mut program.names);
         steps::drop_needless_steps(&mut inlined);
@@ -257,9 +247,9 @@ impl<'a, 'p> Parker<'a, 'p> {
         self.locals.extend(inlined.locals);
         self.add_all(inlined.items)?;
         if let Some(returned) = inlined.result {
-            self.items.extend(
-                result.map(|result| Item::plain(Stmt::set(&result, Expr::variable(&returned)))),
-            );
+            if let Some(result) = result {
+                self.set(result, Expr::variable(&returned));
+            }
             self.locals.push(Local {
                 variable: returned,
                 scope_end: self.done.clone(),
@@ -277,24 +267,19 @@ impl<'a, 'p> Parker<'a, 'p> {
         }
         let [mask, value, operation] = self.operands.each_ref().map(Expr::variable);
         let meeting = if self.splits_warps {
-            let (wait, place) = (Expr::variable(&self.wait), Expr::variable(&self.place));
-            let arguments = vec![wait, place, mask, value, operation];
+            let wait = Expr::variable(&self.wait);
+            let place = Expr::variable(&self.place);
             self.pass
-                .program
-                .support_call(self.pass.unit, Support::Meet, arguments)
+                .support_call(Support::Meet, vec![wait, place, mask, value, operation])
         } else {
             Expr::primitive(Primitive::Count, vec![value], Scalar::Int)
         };
+        let is_held = Expr::variable(&self.outcome).compare(n::LT, Expr::int(0));
+        let go_to_place = StmtKind::Switch(Expr::variable(&self.place), cases);
         let mut sweep = vec![
             Item::Head { is_sweep: true },
-            Item::jump(
-                Some(Expr::variable(&self.outcome).compare(n::LT, Expr::int(0))),
-                &self.meet,
-            ),
-            Item::Plain(
-                StmtKind::Switch(Expr::variable(&self.place), cases).into(),
-                self.places,
-            ),
+            Item::jump(Some(is_held), &self.meet),
+            Item::Plain(go_to_place.into(), self.places),
         ];
         sweep.extend(self.items);
         sweep.extend([
@@ -305,62 +290,5 @@ impl<'a, 'p> Parker<'a, 'p> {
             Item::Label(self.done),
         ]);
         sweep
-    }
-}
-
-/// Copies a helper's statements with new names for its variables and labels.
-struct Renamer<'a> {
-    names: &'a mut FreshNames,
-    /// A label and a variable may share an entry, since C keeps their names apart.
-    renamed: FxHashMap<Rc<str>, Rc<str>>,
-    /// What stands for each parameter that no variable can hold, such as an image.
-    arguments: FxHashMap<Rc<str>, Expr>,
-}
-
-impl Renamer<'_> {
-    fn name(&mut self, old: &Rc<str>) -> Rc<str> {
-        self.renamed
-            .entry(old.clone())
-            .or_insert_with(|| self.names.name(&as_written(old)))
-            .clone()
-    }
-
-    fn variable(&mut self, old: &Variable) -> Rc<Variable> {
-        Variable {
-            name: self.name(&old.name),
-            is_restrict: false,
-            ..old.clone()
-        }
-        .into()
-    }
-
-    fn expression(&mut self, expr: Expr) -> Expr {
-        match &expr.kind {
-            ExprKind::Variable(old) if old.storage == Storage::Automatic => {
-                match self.arguments.get(&old.name) {
-                    Some(argument) => argument.clone(),
-                    None => Expr::variable(&self.variable(old)),
-                }
-            }
-            _ => expr,
-        }
-    }
-
-    fn list(&mut self, statements: &[Stmt]) -> Vec<Stmt> {
-        let mut out = Vec::new();
-        for statement in statements {
-            let inside_done = statement.map_children(&mut |list| self.list(list));
-            let mut copy = inside_done
-                .map_expressions(&mut |expr| expr.rewritten(&mut |expr| self.expression(expr)));
-            match &mut copy.kind {
-                StmtKind::Declare(variable, _) => *variable = self.variable(variable),
-                StmtKind::Label(Label::Named(label)) | StmtKind::Goto(label) => {
-                    *label = self.name(label)
-                }
-                _ => {}
-            }
-            out.push(copy);
-        }
-        out
     }
 }

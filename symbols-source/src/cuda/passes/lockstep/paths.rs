@@ -1,17 +1,17 @@
 //! Finds out where in a list a thread can get to from each item.
 
-use super::flatten::{Item, Jump};
+use super::list::{Item, Jump};
 use super::loops::Positions;
 
 pub struct Paths {
-    /// For each item, those from which a thread can come straight to it.
+    /// For each item, the positions from which a thread can come straight to it.
     predecessors: Vec<Vec<usize>>,
     /// The positions of the ends of loops.
     loop_ends: Vec<usize>,
 }
 
 impl Paths {
-    /// No path leads through an item that `is_dead_end`.
+    /// No path leads on from an item for which `is_dead_end` holds.
     pub fn new(items: &[Item], positions: &Positions, is_dead_end: impl Fn(&Item) -> bool) -> Self {
         let mut predecessors = vec![Vec::new(); items.len()];
         let mut loop_ends = Vec::new();
@@ -40,7 +40,7 @@ impl Paths {
         }
     }
 
-    /// For each position, the last in the list that a thread can pass on its way from there to a goal, if it can get to one.
+    /// For each position, the farthest position that a thread can pass on its way from there to a goal, if it can get to one.
     pub fn farthest(&self, is_goal: impl Fn(usize) -> bool) -> Vec<Option<usize>> {
         let mut goals: Vec<_> = (0..self.predecessors.len())
             .filter(|&position| is_goal(position))

@@ -26,7 +26,8 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::dependence::{Among, Facts, Variance};
-use super::flatten::{self, Flat, Item};
+use super::flatten;
+use super::list::{Flat, Item};
 use super::loops::{LoopSpan, Positions};
 use super::paths::Paths;
 use super::steps::{self, Touch};
@@ -39,7 +40,7 @@ pub struct RegionFinder<'a> {
     among: Among,
     facts: Facts,
     waits: &'a WaitsByFunction,
-    /// What is known of each helper, when its arguments vary so.
+    /// The findings so far, by the helper and the variances of its arguments.
     helpers: FxHashMap<(FunctionId, Vec<Variance>), Findings>,
 }
 
@@ -101,11 +102,21 @@ impl<'a> RegionFinder<'a> {
                 }
             }
         }
-        if bypasses.is_empty() {
-            return findings;
+        if !bypasses.is_empty() {
+            self.follow_bypasses(items, &analysis.positions, bypasses, &mut findings);
         }
+        findings
+    }
 
-        let paths = Paths::new(items, &analysis.positions, |item| self.holds_all(item));
+    /// Adds to `findings` how far the threads that take each bypass can get ahead.
+    fn follow_bypasses(
+        &self,
+        items: &[Item],
+        positions: &Positions,
+        bypasses: Vec<Range<usize>>,
+        findings: &mut Findings,
+    ) {
+        let paths = Paths::new(items, positions, |item| self.holds_all(item));
         let next_waits = paths.farthest(|position| self.is_own_wait(&items[position]));
         let writes = paths.farthest(|position| steps::touch(&items[position]) == Touch::Writes);
         let ends = paths.farthest(|position| position == items.len() - 1);
@@ -121,7 +132,6 @@ impl<'a> RegionFinder<'a> {
             }
             findings.returns_ahead |= ends[bypass.end].is_some();
         }
-        findings
     }
 
     fn search_helper(
@@ -161,7 +171,7 @@ impl<'a> RegionFinder<'a> {
         }
     }
 
-    /// Whether it has a wait of the kind that this finder is for.
+    /// Whether the item has a wait of the kind that this finder is for.
     fn is_own_wait(&self, item: &Item) -> bool {
         match self.among {
             Among::Block => self.waits_of(item).for_block,
@@ -169,7 +179,8 @@ impl<'a> RegionFinder<'a> {
         }
     }
 
-    /// Whether no thread gets past it while others wait behind. That is so for a block's barrier and a waiting warp.
+    /// Whether no thread gets past the item while others wait behind. A block's barrier holds threads so while lanes of
+    /// their warp wait.
     fn holds_all(&self, item: &Item) -> bool {
         let Item::Collective(call, _) = item else {
             return false;
@@ -180,7 +191,7 @@ impl<'a> RegionFinder<'a> {
     }
 }
 
-/// What each such jump leads past. A thread that leaves a loop also passes the further rounds of all of it.
+/// The range that each varying jump leads past. A jump out of a loop passes all of that loop, in its further rounds.
 fn jumps_of_some_threads(items: &[Item], analysis: &Analysis) -> Vec<Range<usize>> {
     let positions = &analysis.positions;
     let mut passed = Vec::new();
@@ -234,7 +245,7 @@ fn with_whole_loops(region: Range<usize>, positions: &Positions) -> Range<usize>
     whole
 }
 
-/// For each position, how many of the items before it are of some kind.
+/// Prefix sums: for each position, how many of the items before it are of some kind.
 struct Tally(Vec<usize>);
 
 impl Tally {

@@ -9,7 +9,7 @@
 //! What is left:     step, read, step, write, step
 //! ```
 
-use super::flatten::{Flat, Item, Jump};
+use super::list::{Flat, Item, Jump};
 use crate::cuda::tree::{Expr, ExprKind, Primitive, Stmt};
 use crate::text::names::n;
 
@@ -30,12 +30,12 @@ pub fn is_step(item: &Item) -> bool {
 enum Role {
     /// A wait that is only there to keep accesses apart.
     Droppable,
-    /// It must stay. Even a shuffle keeps accesses apart here, since it has become a barrier for all memory.
+    /// A wait that must stay. Even a shuffle keeps accesses apart here, since it has become a barrier for all memory.
     Barrier,
     Touches(Touch),
 }
 
-/// For a list that may still get regions.
+/// The first round, for a list that may still get regions.
 pub fn drop_needless_steps(flat: &mut Flat) {
     drop_needless(flat, |item| match item {
         _ if is_step(item) => Role::Droppable,
@@ -45,7 +45,7 @@ pub fn drop_needless_steps(flat: &mut Flat) {
     });
 }
 
-/// For a list whose regions have become sweeps.
+/// The second round, for a list whose regions have become sweeps.
 pub fn drop_needless_waits(flat: &mut Flat) {
     drop_needless(flat, |item| match item {
         Item::Collective(call, _) => role_of_collective(call),
@@ -99,50 +99,35 @@ fn extended(run: Touch, role: Role) -> Touch {
 }
 
 pub fn touch(item: &Item) -> Touch {
-    let mut worst = Touch::Nothing;
     match item {
-        Item::Plain(statement, _) => {
-            for expr in all_expressions(statement) {
-                worst = worst.max(touch_of(&expr));
-            }
-        }
+        Item::Plain(statement, _) => touch_of_statement(statement),
         Item::Jump(Jump {
             test: Some(test), ..
-        }) => worst = touch_of(test),
-        Item::Collective(..) => worst = Touch::Writes,
-        _ => {}
+        }) => touch_of(test),
+        Item::Collective(..) => Touch::Writes,
+        _ => Touch::Nothing,
     }
-    worst
 }
 
-fn all_expressions(statement: &Stmt) -> Vec<Expr> {
-    let mut all = Vec::new();
-    statement.visit(&mut |statement| all.extend(statement.expressions().into_iter().cloned()));
-    all
+fn touch_of_statement(statement: &Stmt) -> Touch {
+    let mut worst = Touch::Nothing;
+    statement.visit(&mut |inner| {
+        for expr in inner.expressions() {
+            worst = worst.max(touch_of(expr));
+        }
+    });
+    worst
 }
 
 fn touch_of(expr: &Expr) -> Touch {
     let is_own = |place: &Expr| place.automatic_root().is_some();
+    let is_address = |operand: &Expr| operand.ty.target().is_some();
     let own = match &expr.kind {
         _ if expr.is_update() && !is_own(&expr.operands[0]) => Touch::Writes,
         // Taking an address reads only what leads to it.
-        ExprKind::Prefix(n::AMP) => {
-            return expr.operands[0]
-                .operands
-                .iter()
-                .map(touch_of)
-                .max()
-                .unwrap_or(Touch::Nothing);
-        }
+        ExprKind::Prefix(n::AMP) => return touch_of_operands(&expr.operands[0]),
         ExprKind::Call(_) => Touch::Writes,
-        ExprKind::Native(_)
-            if expr
-                .operands
-                .iter()
-                .any(|operand| operand.ty.target().is_some()) =>
-        {
-            Touch::Writes
-        }
+        ExprKind::Native(_) if expr.operands.iter().any(is_address) => Touch::Writes,
         ExprKind::Variable(_) | ExprKind::Index | ExprKind::Prefix(n::STAR)
             if !is_own(expr) && !expr.ty.is_array() =>
         {
@@ -150,5 +135,10 @@ fn touch_of(expr: &Expr) -> Touch {
         }
         _ => Touch::Nothing,
     };
-    expr.operands.iter().map(touch_of).fold(own, Touch::max)
+    own.max(touch_of_operands(expr))
+}
+
+fn touch_of_operands(expr: &Expr) -> Touch {
+    let touches = expr.operands.iter().map(touch_of);
+    touches.max().unwrap_or(Touch::Nothing)
 }

@@ -20,9 +20,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::dependence::{Dependence, Facts, Variance};
-use super::flatten::{Flat, Item, Jump, Local};
-use super::loops;
-use super::loops::{LoopSpan, Positions};
+use super::list::{Flat, Item, Jump};
+use super::loops::{self, LoopSpan, Positions};
 use crate::cuda::tree::{Expr, Function, Variable};
 
 /// After this many walks nothing counts as uniform any more, which keeps the time linear. Real code takes a few.
@@ -32,13 +31,13 @@ const MOST_WALKS: usize = 16;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum RealJumps {
     All,
-    /// Those that lead past no collective and out of no loop, and the last test of a loop that has no other exit.
+    /// The jumps that lead past no collective and out of no loop, and the last test of a loop that has no other exit.
     Safe,
 }
 
 /// How a function is called.
 pub struct Entry {
-    /// Each with the worst that a call gives it.
+    /// Each parameter, with the worst variance that a call gives it.
     pub parameters: Vec<(Rc<Variable>, Variance)>,
     /// Whether some threads may be inactive from the start.
     pub is_masked: bool,
@@ -56,16 +55,18 @@ impl Entry {
 
 pub struct Analysis {
     pub positions: Positions,
-    /// For each item.
+    /// The verdict on each item.
     pub verdicts: Vec<Verdict>,
-    /// For each loop, by the position of its head.
+    /// The verdict on each loop, by the position of its head.
     pub loops: FxHashMap<usize, LoopVerdict>,
+    /// Whether some threads may be inactive at some collective.
     pub has_partial_collective: bool,
     variables: FxHashMap<Rc<str>, Variance>,
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct Verdict {
+    /// Whether some threads may be inactive at the item.
     pub is_partial: bool,
     pub variance: Variance,
 }
@@ -82,7 +83,7 @@ pub struct LoopVerdict {
 }
 
 impl Analysis {
-    /// Those of the arguments of the collective at this position.
+    /// The variances of the arguments of the collective at this position.
     pub fn variances_of_operands(
         &self,
         call: &Expr,
@@ -109,69 +110,64 @@ impl Analysis {
 }
 
 pub fn analyze(flat: &Flat, entry: &Entry, real_jumps: RealJumps, facts: &Facts) -> Analysis {
-    let parameters = &entry.parameters;
     let items = &flat.items[..];
-    let mut analysis = Analysis {
-        positions: Positions::new(items),
-        verdicts: vec![Verdict::default(); items.len()],
-        loops: FxHashMap::default(),
-        has_partial_collective: false,
-        variables: parameters
-            .iter()
-            .map(|(parameter, variance)| (parameter.name.clone(), *variance))
-            .collect(),
-    };
-    for name in addressed_variables(items)
-        .into_iter()
-        .chain(flat.result.iter().map(|result| result.name.clone()))
-    {
-        analysis.variables.insert(name, Variance::Varying);
-    }
-    let next_collectives = next_collectives(items);
+    let positions = Positions::new(items);
     let mut walker = Walker {
         items,
         dependences: items
             .iter()
             .map(|item| dependence_of(item, facts))
             .collect(),
-        scope_ends: scope_ends(flat, parameters, &analysis.positions),
-        analysis,
-        next_collectives,
+        scope_ends: scope_ends(flat, &entry.parameters, &positions),
+        analysis: Analysis {
+            positions,
+            verdicts: vec![Verdict::default(); items.len()],
+            loops: FxHashMap::default(),
+            has_partial_collective: false,
+            variables: initial_variances(flat, entry),
+        },
+        next_collectives: next_collectives(items),
         is_masked: entry.is_masked,
         real_jumps,
         has_changed: true,
     };
-    for walks in 0.. {
-        if !std::mem::take(&mut walker.has_changed) {
-            break;
-        }
+    let mut walks = 0;
+    while walker.has_changed {
+        walker.has_changed = false;
         walker.walk(walks >= MOST_WALKS);
+        walks += 1;
     }
     walker.analysis
 }
 
-fn addressed_variables(items: &[Item]) -> Vec<Rc<str>> {
-    let mut names = Vec::new();
-    let mut note = |expr: &Expr| {
-        names.extend(
-            expr.addressed_variables()
-                .map(|variable| variable.name.clone()),
-        )
+/// The variances that are known before any walk. The result varies, and so does a variable whose address is taken.
+fn initial_variances(flat: &Flat, entry: &Entry) -> FxHashMap<Rc<str>, Variance> {
+    let mut variances = FxHashMap::default();
+    for (parameter, variance) in &entry.parameters {
+        variances.insert(parameter.name.clone(), *variance);
+    }
+    if let Some(result) = &flat.result {
+        variances.insert(result.name.clone(), Variance::Varying);
+    }
+    let mut note_addresses = |expr: &Expr| {
+        for variable in expr.addressed_variables() {
+            variances.insert(variable.name.clone(), Variance::Varying);
+        }
     };
-    for item in items {
+    for item in &flat.items {
         match item {
-            Item::Plain(statement, _) => statement.visit_expressions(&mut note),
+            Item::Plain(statement, _) => statement.visit_expressions(&mut note_addresses),
             Item::Collective(expr, _)
             | Item::Jump(Jump {
                 test: Some(expr), ..
-            }) => expr.visit(&mut note),
+            }) => expr.visit(&mut note_addresses),
             _ => {}
         }
     }
-    names
+    variances
 }
 
-/// For each position, that of the first collective from there on.
+/// For each position, the position of the first collective from there on.
 fn next_collectives(items: &[Item]) -> Vec<usize> {
     let mut next = vec![usize::MAX; items.len() + 1];
     for (position, item) in items.iter().enumerate().rev() {
@@ -196,8 +192,9 @@ fn dependence_of(item: &Item, facts: &Facts) -> Dependence {
         }) => facts.of_expression(test),
         Item::Collective(call, result) => {
             let mut own = facts.of_expression(call);
-            own.written
-                .extend(result.iter().map(|result| result.name.clone()));
+            if let Some(result) = result {
+                own.written.push(result.name.clone());
+            }
             own
         }
         _ => Dependence::default(),
@@ -218,15 +215,15 @@ fn scope_ends(
             after = position + 1;
         }
     }
-    let of_parameters = parameters
-        .iter()
-        .map(|(parameter, _)| (parameter.name.clone(), after));
-    let end_of = |local: &Local| after_last_statement[positions.labels[&local.scope_end]];
-    flat.locals
-        .iter()
-        .map(|local| (local.variable.name.clone(), end_of(local)))
-        .chain(of_parameters)
-        .collect()
+    let mut ends = FxHashMap::default();
+    for local in &flat.locals {
+        let end = after_last_statement[positions.labels[&local.scope_end]];
+        ends.insert(local.variable.name.clone(), end);
+    }
+    for (parameter, _) in parameters {
+        ends.insert(parameter.name.clone(), after);
+    }
+    ends
 }
 
 struct Walker<'a> {
@@ -312,9 +309,9 @@ impl Walker<'_> {
         variance
     }
 
-    /// `nearest` is the first pending label.
+    /// The variance of the item at this position. `nearest` is the position of the first pending label.
     fn variance(&self, position: usize, nearest: Option<usize>) -> Variance {
-        let Analysis { positions, .. } = &self.analysis;
+        let positions = &self.analysis.positions;
         let dependence = &self.dependences[position];
         let is_pending_before = |end: usize| nearest.is_some_and(|label| label < end);
         let spoils_variable = dependence.written.iter().any(|name| {
@@ -336,6 +333,7 @@ impl Walker<'_> {
         }
     }
 
+    /// Whether [`RealJumps::Safe`] allows a real jump between these positions.
     fn is_safe(&self, position: usize, target: usize) -> bool {
         match self.analysis.positions.loops[position] {
             Some(LoopSpan { head, end }) if end < target => {

@@ -1,9 +1,10 @@
-//! Which kinds of collective each function reaches.
+//! Finds out which kinds of collective each function reaches.
 
 use rustc_hash::FxHashMap;
 
 use crate::cuda::tree::{Expr, ExprKind, FunctionId, Primitive, Program};
 
+/// What a function or an expression waits for.
 #[derive(Clone, Copy, Default)]
 pub struct Waits {
     /// It waits for the whole block.
@@ -59,7 +60,7 @@ impl WaitsByFunction {
         self.0.get(&function).copied().unwrap_or_default()
     }
 
-    /// Those of the expression itself, and not of its operands.
+    /// The waits of the expression itself, without those of its operands.
     pub fn of(&self, expr: &Expr) -> Waits {
         let none = Waits::default();
         match expr.kind {

@@ -28,7 +28,7 @@ type Term = u8;
 
 const IDS: [Term; ALL_AXES] = [1, 2, 4];
 const SIZES: [Term; ALL_AXES] = [8, 16, 32];
-/// The terms of a rank over all axes, in rising order. One over fewer axes has the first of them.
+/// The terms of a rank over all axes, in rising order. A rank over fewer axes has the first of them.
 const RANK: [Term; ALL_AXES] = [IDS[0], IDS[1] | SIZES[0], IDS[2] | SIZES[1] | SIZES[0]];
 
 pub struct WarpNumbers {
@@ -36,7 +36,7 @@ pub struct WarpNumbers {
     axes: usize,
     /// The variables that hold one sum of terms throughout. Each is known by its address.
     variables: FxHashMap<*const Variable, Vec<Term>>,
-    /// The functions that only return one.
+    /// The functions that only return a sum of terms.
     getters: FxHashMap<FunctionId, Vec<Term>>,
 }
 
@@ -49,7 +49,7 @@ impl WarpNumbers {
         }
     }
 
-    /// Notes where the function has parts of a rank. Those that it calls must have been added.
+    /// Notes where the function has parts of a rank. The functions that it calls must have been added.
     pub fn add_function(&mut self, id: FunctionId, function: &Function) {
         if let [only] = function.statements()
             && let StmtKind::Return(Some(value)) = &only.kind
@@ -59,16 +59,14 @@ impl WarpNumbers {
         }
         let mut changed = FxHashSet::default();
         function.visit(&mut |expr| changed.extend(expr.changed_names()));
-        for statement in function.statements() {
-            statement.visit(&mut |inner| {
-                if let StmtKind::Declare(variable, Some(value)) = &inner.kind
-                    && !changed.contains(&variable.name)
-                    && let Some(terms) = self.terms(value)
-                {
-                    self.variables.insert(Rc::as_ptr(variable), terms);
-                }
-            });
-        }
+        function.visit_statements(&mut |statement| {
+            if let StmtKind::Declare(variable, Some(value)) = &statement.kind
+                && !changed.contains(&variable.name)
+                && let Some(terms) = self.terms(value)
+            {
+                self.variables.insert(Rc::as_ptr(variable), terms);
+            }
+        });
     }
 
     pub fn is_same_in_a_warp(&self, expr: &Expr) -> bool {
@@ -116,7 +114,7 @@ impl WarpNumbers {
     }
 }
 
-/// `None` if a factor would be squared.
+/// Multiplies two sums out. Returns `None` if a factor would be squared.
 fn product(first: &[Term], second: &[Term]) -> Option<Vec<Term>> {
     let mut terms = Vec::new();
     for one in first {

@@ -6,7 +6,7 @@
 //! A lock needs that only in a kernel to which the lock-step pass adds barriers, since only those can stop the thread
 //! that holds it.
 //!
-//! A loop waits if what it reads of other threads decides its course, unless `progress` shows that it gets on by itself.
+//! A loop waits if what it reads of other threads decides its course, unless `progress` shows that it advances by itself.
 
 mod progress;
 
@@ -17,20 +17,23 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::progress::{names_any, updated_variable};
 use crate::cuda::tree::{
     Expr, ExprKind, FunctionId, Kind, Linkage, Loop, Primitive, Program, Stmt, StmtKind, Storage,
+    Variable,
 };
 use crate::syntax::Value;
 use crate::text::names::n;
 
-/// What a loop waits for. The first is the less demanding.
+/// What a loop waits for, from the least demanding to the most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Awaited {
     /// A counter's old value. A loop that only takes the next number waits for nothing.
     Ticket,
+    /// A lock, which only a thread that has already run can hold.
     Lock,
+    /// A value that a thread which has not run yet may write.
     Flag,
 }
 
-/// The most demanding poll that each function reaches, in a loop or not.
+/// The most demanding poll that each function reaches, in a loop or not. A *poll* is an atomic or a `volatile` access.
 type Polls = FxHashMap<FunctionId, Awaited>;
 
 pub fn yield_while_polling(program: &mut Program) {
@@ -56,12 +59,14 @@ fn find_polls(program: &Program, order: &[FunctionId]) -> Polls {
         }
         let mut worst = None;
         function.visit(&mut |expr| worst = worst.max(poll_of(expr, &polls)));
-        polls.extend(worst.map(|poll| (id, poll)));
+        if let Some(worst) = worst {
+            polls.insert(id, worst);
+        }
     }
     polls
 }
 
-/// Those that wait for a flag, or get barriers from the lock-step pass.
+/// The kernels that wait for a flag, or get barriers from the lock-step pass.
 fn kernels_that_need_yields(
     program: &Program,
     order: &[FunctionId],
@@ -74,11 +79,9 @@ fn kernels_that_need_yields(
         let mut needs_yields = function.contains(&adds_barrier)
             || calls.iter().any(|(callee, _)| needing.contains(callee));
         if polls.contains_key(&id) {
-            for statement in function.statements() {
-                statement.visit(&mut |inner| {
-                    needs_yields |= waits_for(inner, polls) == Some(Awaited::Flag)
-                });
-            }
+            function.visit_statements(&mut |statement| {
+                needs_yields |= waits_for(statement, polls) == Some(Awaited::Flag);
+            });
         }
         if needs_yields {
             needing.insert(id);
@@ -90,7 +93,12 @@ fn kernels_that_need_yields(
 }
 
 fn adds_barrier(expr: &Expr) -> bool {
-    matches!(expr.kind, ExprKind::Primitive(own) if !matches!(own, Primitive::Barrier | Primitive::Count))
+    match expr.kind {
+        // These are barriers already.
+        ExprKind::Primitive(Primitive::Barrier | Primitive::Count) => false,
+        ExprKind::Primitive(_) => true,
+        _ => false,
+    }
 }
 
 fn add_yields(statements: &[Stmt], polls: &Polls) -> Vec<Stmt> {
@@ -100,17 +108,15 @@ fn add_yields(statements: &[Stmt], polls: &Polls) -> Vec<Stmt> {
         if let StmtKind::Loop(repeat) = &mut copy.kind
             && waits_for(statement, polls).is_some()
         {
-            repeat.body.insert(
-                0,
-                Expr::primitive(Primitive::Yield, Vec::new(), Kind::Void).into(),
-            );
+            let yielding = Expr::primitive(Primitive::Yield, Vec::new(), Kind::Void);
+            repeat.body.insert(0, yielding.into());
         }
         out.push(copy);
     }
     out
 }
 
-/// Such as `add`, if it is a call of the driver's atomic function.
+/// The operation, such as `add`, if the expression calls one of the driver's atomic functions.
 fn atomic_operation(expr: &Expr) -> Option<&str> {
     let ExprKind::Native(name) = &expr.kind else {
         return None;
@@ -118,7 +124,7 @@ fn atomic_operation(expr: &Expr) -> Option<&str> {
     name.strip_prefix("atomic_").or(name.strip_prefix("atom_"))
 }
 
-/// How the expression itself looks at what other threads have done.
+/// The kind of poll that the expression is, whatever its operands are.
 fn poll_of(expr: &Expr, polls: &Polls) -> Option<Awaited> {
     if let ExprKind::Call(callee) = &expr.kind {
         return polls.get(callee).copied();
@@ -203,13 +209,14 @@ fn is_negative(expr: &Expr) -> bool {
 fn decisions(repeat: &Stmt) -> Vec<Expr> {
     let mut decisions = Vec::new();
     let mut sources: FxHashMap<Rc<str>, Vec<Expr>> = FxHashMap::default();
+    let mut add_source = |variable: &Variable, source: &Expr| {
+        let own = sources.entry(variable.name.clone()).or_default();
+        own.push(source.clone());
+    };
     repeat.visit(&mut |statement| match &statement.kind {
         StmtKind::If { test, .. } | StmtKind::Switch(test, _) => decisions.push(test.clone()),
         StmtKind::Loop(inner) => decisions.extend(inner.test.clone()),
-        StmtKind::Declare(variable, Some(value)) => sources
-            .entry(variable.name.clone())
-            .or_default()
-            .push(value.clone()),
+        StmtKind::Declare(variable, Some(value)) => add_source(variable, value),
         _ => {}
     });
     repeat.visit_expressions(&mut |expr| {
@@ -218,12 +225,10 @@ fn decisions(repeat: &Stmt) -> Vec<Expr> {
             decisions.push(expr.clone());
         }
         if let Some(variable) = updated_variable(expr) {
-            sources
-                .entry(variable.name.clone())
-                .or_default()
-                .push(expr.clone());
+            add_source(variable, expr);
         }
     });
+    // What is assigned to a variable that a decision names is a decision too.
     let mut next = 0;
     while let Some(decision) = decisions.get(next).cloned() {
         decision.visit(&mut |expr| {
@@ -236,6 +241,7 @@ fn decisions(repeat: &Stmt) -> Vec<Expr> {
     decisions
 }
 
+/// Whether the expression takes the address of one of the function's own variables.
 fn is_own_address(expr: &Expr) -> bool {
     expr.contains(&|part| {
         part.addressed_variables()
@@ -243,7 +249,7 @@ fn is_own_address(expr: &Expr) -> bool {
     })
 }
 
-/// Whether it is a macro's `do { … } while (0)`.
+/// Whether the loop is a macro's `do { … } while (0)`.
 fn runs_once(repeat: &Loop) -> bool {
     repeat.test.as_ref().is_some_and(is_zero)
 }

@@ -1,4 +1,4 @@
-//! Finds out whether a loop gets on by itself, whatever the other threads do.
+//! Finds out whether a loop advances by itself, whatever the other threads do.
 
 use std::rc::Rc;
 
@@ -56,7 +56,11 @@ fn updates_of_both_arms(then: &[Stmt], otherwise: &[Stmt]) -> Vec<Expr> {
 }
 
 fn add_updates(expr: &Expr, updates: &mut Vec<Expr>) {
-    expr.visit(&mut |part| updates.extend(updated_variable(part).map(|_| part.clone())));
+    expr.visit(&mut |part| {
+        if updated_variable(part).is_some() {
+            updates.push(part.clone());
+        }
+    });
 }
 
 fn can_skip_the_rest(statement: &Stmt) -> bool {
@@ -111,11 +115,17 @@ fn updated_names(updates: &[Expr]) -> Names {
     variables.map(|variable| variable.name.clone()).collect()
 }
 
+/// The variable of the thread's own that the expression assigns or steps.
 pub fn updated_variable(expr: &Expr) -> Option<&Rc<Variable>> {
-    let place = expr.operands.first().filter(|_| expr.is_update())?;
-    place.automatic_root()
+    if !expr.is_update() {
+        return None;
+    }
+    expr.operands[0].automatic_root()
 }
 
 pub fn names_any(expr: &Expr, names: &Names) -> bool {
-    expr.contains(&|part| matches!(&part.kind, ExprKind::Variable(variable) if names.contains(&variable.name)))
+    expr.contains(&|part| match &part.kind {
+        ExprKind::Variable(variable) => names.contains(&variable.name),
+        _ => false,
+    })
 }
