@@ -16,12 +16,14 @@ use super::{Lowering, Scope};
 use crate::interface::fault::{GROUP_BYTES, ITEM_BYTES};
 use crate::interface::launch::Hidden;
 use crate::layout::Space;
-use crate::plan::{Exit, calls_kernel};
+use crate::plan::{Exit, Input, calls_kernel};
 use crate::syntax::{ExprId, ExprKind, Function, Id, Module, Qualifiers, Span, TypeId, TypeKind};
 
-/// Defines the function that records a fault, and the macro for a meeting. It is true if any of the group has stopped.
+/// Defines the function that records a fault, and the macro for a meeting. The macro is true if any work-item of the group
+/// has stopped.
 pub fn declare(lowering: &Lowering<'_>, out: &mut String) {
-    let (faults, prefix) = (&lowering.plan.faults, &lowering.spelling.prefix);
+    let faults = &lowering.plan.faults;
+    let prefix = &lowering.spelling.prefix;
     if faults.calls.is_empty() {
         return;
     }
@@ -57,12 +59,33 @@ pub fn expressions(
     printer: &mut TypePrinter<'_>,
     changes: &mut Changes,
 ) {
-    let (module, faults) = (lowering.input.module, &lowering.plan.faults);
+    replace_recordings(lowering, scope, changes);
+    let Some(function) = scope.item.function else {
+        return;
+    };
+    test_flag_after_calls(lowering, scope, function, changes);
+    let Some(meetings) = lowering.plan.faults.stopping.functions.get(&function) else {
+        return;
+    };
+    let stopped = lowering.spelling.name(Hidden::Stopped);
+    for &condition in meetings.idling.iter().flat_map(|it| &it.conditions) {
+        let span = lowering.input.module[condition].span;
+        changes.wrap(condition, span, format!("!*{stopped} && ("), ")".to_owned());
+    }
+    for &id in &meetings.expressions {
+        meet_after(lowering, scope, function, id, printer, changes);
+    }
+}
+
+/// Replaces each call of a built-in that records a fault.
+fn replace_recordings(lowering: &Lowering<'_>, scope: Scope<'_>, changes: &mut Changes) {
+    let module = lowering.input.module;
+    let faults = &lowering.plan.faults;
     let prefix = &lowering.spelling.prefix;
     let record = lowering.spelling.name(Hidden::Fault);
     let stopped = lowering.spelling.name(Hidden::Stopped);
     let own = scope.item.expressions.start..scope.item.expressions.end;
-    for (&call, recorded) in faults.calls.range(own.clone()) {
+    for (&call, recorded) in faults.calls.range(own) {
         let context = module[call].context;
         let recording = format!("{prefix}record({record}, {})", recorded.site);
         let text = match (context.function, faults.stopping.exits.get(&call)) {
@@ -75,9 +98,20 @@ pub fn expressions(
         };
         changes.replace(call, module[call].span, text);
     }
-    let Some(function) = scope.item.function else {
-        return;
-    };
+}
+
+/// Makes a work-item take its exit after each call of a function in which it has stopped.
+fn test_flag_after_calls(
+    lowering: &Lowering<'_>,
+    scope: Scope<'_>,
+    function: Id<Function>,
+    changes: &mut Changes,
+) {
+    let module = lowering.input.module;
+    let faults = &lowering.plan.faults;
+    let record = lowering.spelling.name(Hidden::Fault);
+    let stopped = lowering.spelling.name(Hidden::Stopped);
+    let own = scope.item.expressions.start..scope.item.expressions.end;
     for (&call, &exit) in faults.stopping.exits.range(own) {
         if faults.calls.contains_key(&call) {
             continue;
@@ -89,51 +123,41 @@ pub fn expressions(
             format!("*{stopped}")
         };
         let check = format!("; if ({condition}) {};", leave(lowering, function, exit));
-        let value = format!("{prefix}returned{}", call.index());
-        let (before, after) = if returns_nothing(module, call) {
-            ("({ ".to_owned(), format!("{check} }})"))
+        let span = module[call].span;
+        if returns_nothing(module, call) {
+            changes.wrap(call, span, "({ ".to_owned(), format!("{check} }})"));
         } else {
-            (
-                format!("({{ __auto_type {value} = "),
-                format!("{check} {value}; }})"),
-            )
-        };
-        changes.wrap(call, module[call].span, before, after);
+            let value = format!("{}returned{}", lowering.spelling.prefix, call.index());
+            let before = format!("({{ __auto_type {value} = ");
+            changes.wrap(call, span, before, format!("{check} {value}; }})"));
+        }
     }
-    let Some(meetings) = faults.stopping.functions.get(&function) else {
-        return;
-    };
-    for &condition in meetings.idling.iter().flat_map(|it| &it.conditions) {
-        changes.wrap(
-            condition,
-            module[condition].span,
-            format!("!*{stopped} && ("),
-            ")".to_owned(),
-        );
-    }
-    for &id in &meetings.expressions {
-        let label = expression_label(prefix, id);
-        let leave = leave(lowering, function, Exit::Return);
-        let meeting = format!("); {label}: if ({prefix}meet) {leave};");
+}
+
+/// Ends the expression `id` with a meeting.
+fn meet_after(
+    lowering: &Lowering<'_>,
+    scope: Scope<'_>,
+    function: Id<Function>,
+    id: ExprId,
+    printer: &mut TypePrinter<'_>,
+    changes: &mut Changes,
+) {
+    let Input { module, facts, .. } = lowering.input;
+    let prefix = &lowering.spelling.prefix;
+    let label = expression_label(prefix, id);
+    let leave = leave(lowering, function, Exit::Return);
+    let meeting = format!("); {label}: if ({prefix}meet) {leave};");
+    let span = module[id].span;
+    if is_void(module, module[id].ty) {
+        let before = format!("({{ __label__ {label}; (");
+        changes.wrap(id, span, before, format!("{meeting} }})"));
+    } else {
         let value = format!("{prefix}held{}", id.index());
-        let (before, after) = if is_void(module, module[id].ty) {
-            (
-                format!("({{ __label__ {label}; ("),
-                format!("{meeting} }})"),
-            )
-        } else {
-            let spaces = lowering
-                .input
-                .facts
-                .spaces
-                .of_expression(scope.specialisation, id);
-            let variable = zeroed(printer, module[id].ty, &spaces, &value);
-            (
-                format!("({{ __label__ {label}; {variable} {value}[0] = ("),
-                format!("{meeting} {value}[0]; }})"),
-            )
-        };
-        changes.wrap(id, module[id].span, before, after);
+        let spaces = facts.spaces.of_expression(scope.specialisation, id);
+        let variable = zeroed(printer, module[id].ty, &spaces, &value);
+        let before = format!("({{ __label__ {label}; {variable} {value}[0] = (");
+        changes.wrap(id, span, before, format!("{meeting} {value}[0]; }})"));
     }
 }
 
@@ -171,7 +195,7 @@ pub fn result(module: &Module, function: Id<Function>) -> Option<TypeId> {
     Some(module.prototype(function)?.result).filter(|&ty| !is_void(module, ty))
 }
 
-/// If only the driver knows which overload is called, a result is taken to be there only if each has one.
+/// Whether a call has no value. If only the driver knows which overload is called, that is so if any overload has none.
 pub fn returns_nothing(module: &Module, call: ExprId) -> bool {
     let ExprKind::Call {
         callee, function, ..

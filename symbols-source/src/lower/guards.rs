@@ -7,11 +7,13 @@ use crate::plan::Run;
 use crate::syntax::StatementKind;
 use crate::text::names::n;
 
+/// A condition that always holds, but that a driver cannot prove to be the same for all work-items.
 pub const GUARD: &str = "get_local_id(0) < get_local_size(0)";
 
-/// The edits to the declarations must have been made.
+/// Edits one function. The edits to its declarations must have been made.
 pub fn lower(lowering: &Lowering<'_>, scope: Scope<'_>, edits: &mut Edits) {
-    let (module, guards) = (lowering.input.module, &lowering.plan.guards);
+    let module = lowering.input.module;
+    let guards = &lowering.plan.guards;
     let Some(function) = scope.item.function.map(|id| &module.functions[id]) else {
         return;
     };

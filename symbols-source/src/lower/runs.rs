@@ -11,14 +11,15 @@ use crate::plan::{Exit, Meetings, Run};
 use crate::syntax::{Function, Id, Span, Statement, StatementKind};
 use crate::text::names::n;
 
-/// These edits go around all others.
+/// Edits a function's runs. These edits go around all others.
 pub fn lower(
     lowering: &Lowering<'_>,
     scope: Scope<'_>,
     printer: &mut TypePrinter<'_>,
     edits: &mut Edits,
 ) {
-    let (module, prefix) = (lowering.input.module, &lowering.spelling.prefix);
+    let module = lowering.input.module;
+    let prefix = &lowering.spelling.prefix;
     let Some(function) = scope.item.function else {
         return;
     };
@@ -33,29 +34,29 @@ pub fn lower(
     for run in &meetings.runs {
         end_run(lowering, function, meetings, run, edits);
     }
-    let mut all_runs = Vec::from_iter(meetings.runs.iter().map(|run| (run.span, run.needs_braces)));
-    if let Some(idling) = &meetings.idling {
-        let stopped = lowering.spelling.name(Hidden::Stopped);
-        for &(run, _) in &idling.runs {
-            let label = run_label(prefix, run);
-            edits.insert_before(run.start, format!("if (*{stopped}) goto {label}; "));
-            if !meetings.runs.iter().any(|it| it.span == run) {
-                edits.insert_after(run.end - 1, &format!(" {label}:;"));
-            }
+    let Some(idling) = &meetings.idling else {
+        for run in meetings.runs.iter().filter(|run| run.needs_braces) {
+            edits.wrap(run.span, "{ ".to_owned(), " }");
         }
-        edits.insert_before(
-            body.end - 1,
-            format!("{}; ", leave(lowering, function, Exit::Return)),
-        );
-        all_runs.clone_from(&idling.runs);
+        return;
+    };
+    // A group that has stopped skips each run, and returns at the function's end.
+    let stopped = lowering.spelling.name(Hidden::Stopped);
+    for run in &idling.runs {
+        let label = run_label(prefix, run.span);
+        edits.insert_before(run.span.start, format!("if (*{stopped}) goto {label}; "));
+        if !meetings.runs.iter().any(|it| it.span == run.span) {
+            edits.insert_after(run.span.end - 1, &format!(" {label}:;"));
+        }
     }
-    for (run, needs_braces) in all_runs {
-        if needs_braces {
-            edits.wrap(run, "{ ".to_owned(), " }");
-        }
+    let finish = leave(lowering, function, Exit::Return);
+    edits.insert_before(body.end - 1, format!("{finish}; "));
+    for run in idling.runs.iter().filter(|run| run.needs_braces) {
+        edits.wrap(run.span, "{ ".to_owned(), " }");
     }
 }
 
+/// The declarations at the start of the function: its result, the number of a put-off jump, and a kernel's flags.
 fn variables(
     lowering: &Lowering<'_>,
     scope: Scope<'_>,
@@ -63,7 +64,8 @@ fn variables(
     meetings: &Meetings,
     printer: &mut TypePrinter<'_>,
 ) -> String {
-    let (module, prefix) = (lowering.input.module, &lowering.spelling.prefix);
+    let module = lowering.input.module;
+    let prefix = &lowering.spelling.prefix;
     let Function {
         family, declarator, ..
     } = module.functions[function];
@@ -74,11 +76,8 @@ fn variables(
             .facts
             .spaces
             .of_declarator(scope.specialisation, declarator);
-        let _ = write!(
-            text,
-            " {}",
-            zeroed(printer, ty, &spaces, &format!("{prefix}result"))
-        );
+        let declaration = zeroed(printer, ty, &spaces, &format!("{prefix}result"));
+        let _ = write!(text, " {declaration}");
     }
     if meetings.runs.iter().any(|run| !run.jumps.is_empty()) {
         let _ = write!(text, " int {prefix}jump __attribute__((unused)) = 0;");
@@ -87,11 +86,8 @@ fn variables(
         module.families[family].is_kernel && lowering.plan.signatures.needs[family].contains(&flag)
     };
     if declares(Hidden::Stopped) {
-        let _ = write!(
-            text,
-            " int {}[1] = {{ 0 }};",
-            lowering.spelling.name(Hidden::Stopped)
-        );
+        let stopped = lowering.spelling.name(Hidden::Stopped);
+        let _ = write!(text, " int {stopped}[1] = {{ 0 }};");
     }
     if declares(Hidden::GroupStopped) {
         let group = lowering.spelling.name(Hidden::GroupStopped);
@@ -105,6 +101,7 @@ fn variables(
     text
 }
 
+/// Writes the meeting or the barrier at a run's end, and puts the jumps out of the run off until after it.
 fn end_run(
     lowering: &Lowering<'_>,
     function: Id<Function>,
@@ -112,7 +109,8 @@ fn end_run(
     run: &Run,
     edits: &mut Edits,
 ) {
-    let (module, prefix) = (lowering.input.module, &lowering.spelling.prefix);
+    let module = lowering.input.module;
+    let prefix = &lowering.spelling.prefix;
     let label = run_label(prefix, run.span);
     let finish = leave(lowering, function, Exit::Return);
     let mut end = match (run.meets, &meetings.idling) {
@@ -125,22 +123,12 @@ fn end_run(
         let statement = &module.statements[jump];
         let keyword = module.text.name(statement.span.start);
         if run.implied_jump == Some(keyword) {
-            redirect(
-                lowering,
-                function,
-                statement,
-                &format!("goto {label};"),
-                edits,
-            );
+            let to_end = format!("goto {label};");
+            redirect(lowering, function, statement, &to_end, edits);
             continue;
         }
-        redirect(
-            lowering,
-            function,
-            statement,
-            &format!("{prefix}jump = {number}; goto {label};"),
-            edits,
-        );
+        let to_end = format!("{prefix}jump = {number}; goto {label};");
+        redirect(lowering, function, statement, &to_end, edits);
         let resumed = match keyword {
             n::RETURN => format!("{finish};"),
             _ => module.text.spell(statement.span),
@@ -164,7 +152,8 @@ fn redirect(
     statements: &str,
     edits: &mut Edits,
 ) {
-    let (module, prefix) = (lowering.input.module, &lowering.spelling.prefix);
+    let module = lowering.input.module;
+    let prefix = &lowering.spelling.prefix;
     let semicolon = jump.span.end - 1;
     if !matches!(jump.kind, StatementKind::Return(Some(_))) {
         let words = Span::new(jump.span.start, semicolon);

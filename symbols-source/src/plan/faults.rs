@@ -19,7 +19,8 @@ use crate::text::sources::Sources;
 pub struct Faults {
     /// The calls that record a fault.
     pub calls: BTreeMap<ExprId, Call>,
-    /// Those calls and the checks, each with its expression. Their numbers count from 1, and they have no place yet.
+    /// The sites of those calls and of the checks, each with its expression. They are numbered from 1, and their `place`
+    /// is still empty.
     sites: Vec<(ExprId, Site)>,
     pub stopping: Stopping,
 }
@@ -30,7 +31,7 @@ pub struct Call {
 }
 
 impl Faults {
-    /// Returns its number.
+    /// Adds a site at this expression, and returns the site's number.
     pub fn add_site(&mut self, at: ExprId, site: Site) -> u32 {
         self.sites.push((at, site));
         self.sites.len() as u32
@@ -71,13 +72,11 @@ pub fn find(
     for (call, _) in module.expressions.iter() {
         match message_of(module, call) {
             Ok(Some((message, kind))) => {
-                let site = faults.add_site(
-                    call,
-                    Site {
-                        message,
-                        ..Site::default()
-                    },
-                );
+                let site = Site {
+                    message,
+                    ..Site::default()
+                };
+                let site = faults.add_site(call, site);
                 let stops = kind != Faulting::Records;
                 faults.calls.insert(call, Call { site, stops });
             }
@@ -88,9 +87,11 @@ pub fn find(
     let mut stops = Vec::new();
     for (&call, own) in &faults.calls {
         let is_evaluated = !module[call].context.is_unevaluated;
-        if let Some(caller) = module.caller(call).filter(|_| is_evaluated) {
+        if is_evaluated && let Some(caller) = module.caller(call) {
             needs[caller].insert(Hidden::Fault);
-            stops.extend(own.stops.then_some(call));
+            if own.stops {
+                stops.push(call);
+            }
         }
     }
     faults.stopping = stopping::plan(input, &stops, needs, errors);
@@ -132,6 +133,7 @@ fn undefined_name(module: &Module, callee: ExprId) -> Option<&str> {
     (!is_defined).then(|| module.family_name(family))
 }
 
+/// The text of the only argument, if that is a string literal.
 fn literal(module: &Module, arguments: &[ExprId]) -> Option<String> {
     let &[argument] = arguments else {
         return None;

@@ -31,8 +31,9 @@ use crate::text::names::n;
 pub struct Guards {
     /// The kernels that are guarded as a whole.
     pub kernels: BTreeSet<Id<Family>>,
-    /// The loops, and the `goto`s that make one.
+    /// The guarded loops, and the guarded `goto`s that make a loop.
     pub statements: BTreeSet<Id<Statement>>,
+    /// The kernels that start with a store to a `volatile` variable.
     pub anchored_kernels: BTreeSet<Id<Family>>,
 }
 
@@ -48,7 +49,8 @@ pub fn find(input: Input<'_>, stopping: &Stopping) -> Guards {
 }
 
 fn guard_loops(input: Input<'_>, stopping: &Stopping, guards: &mut Guards) {
-    let (module, graph) = (input.module, &input.facts.graph);
+    let module = input.module;
+    let graph = &input.facts.graph;
     let waits = with_callers(input, &group_waits(module));
     let has_wait = callers_of(module, waits.iter().copied());
     let is_near_barrier = graph.below(&has_wait);
@@ -96,7 +98,8 @@ fn outer_loops(module: &Module, item: &Item, waits: &BTreeSet<ExprId>) -> Vec<Id
 
 /// The functions in which a loop, or a call that leads to one, may be under a condition.
 fn with_conditional_loops(input: Input<'_>, stopping: &Stopping) -> Table<Family, bool> {
-    let (module, graph) = (input.module, &input.facts.graph);
+    let module = input.module;
+    let graph = &input.facts.graph;
     let mut has_loop: Table<Family, bool> = module.families.blank();
     for (item, family) in definitions(module) {
         let mut statements = item.statements.ids();
@@ -146,7 +149,8 @@ fn callers_of(module: &Module, expressions: impl Iterator<Item = ExprId>) -> Tab
 
 /// What a statement repeats, if it is a loop or a `goto` that leads back.
 pub fn repeated_tokens(module: &Module, item: &Item, id: Id<Statement>) -> Option<Span> {
-    let (text, Statement { kind, span }) = (&module.text, &module.statements[id]);
+    let text = &module.text;
+    let Statement { kind, span } = &module.statements[id];
     match *kind {
         StatementKind::Loop(Some(condition)) if integer(module, condition) == Some(0) => None,
         StatementKind::Loop(_) => Some(*span),
@@ -188,43 +192,48 @@ fn is_straight(module: &Module, item: &Item) -> bool {
         })
 }
 
-/// Those that ask for an id along a further axis, and test two variable integers for equality.
+/// The kernels that ask for an id along a further axis, and test two variable integers for equality.
 fn kernels_to_anchor(input: Input<'_>) -> BTreeSet<Id<Family>> {
-    let (module, graph) = (input.module, &input.facts.graph);
-    let reaching = |is_wanted: &dyn Fn(ExprKind) -> bool| {
-        let found = module
-            .expressions
-            .iter()
-            .filter(|(_, it)| is_wanted(it.kind));
-        graph.above(&callers_of(module, found.map(|(id, _)| id)))
-    };
-    let has_further_axis = reaching(&|kind| {
-        let ExprKind::Call {
-            callee, arguments, ..
-        } = kind
-        else {
-            return false;
-        };
-        let name = module.driver_name(callee).map(|name| module.spelling(name));
-        matches!(name, Some("get_global_id" | "get_local_id"))
-            && module.lists[arguments]
-                .iter()
-                .any(|&axis| integer(module, axis) != Some(0))
-    });
-    let is_variable =
-        |id: ExprId| module.types.is_integer(module[id].ty) && integer(module, id).is_none();
-    let has_equality = reaching(&|kind| match kind {
-        ExprKind::Binary(n::EQ | n::NE, a, b) => {
-            let is_difference = matches!(
-                module[module.inner(a)].kind,
-                ExprKind::Binary(n::MINUS | n::PLUS, ..)
-            );
-            is_variable(a) && (is_variable(b) || is_difference)
-        }
-        _ => false,
-    });
+    let has_further_axis = reaching(input, is_id_on_further_axis);
+    let has_equality = reaching(input, is_equality_of_variables);
+    let module = input.module;
     let kernels = module.kernels().map(|id| module.functions[id].family);
     kernels
         .filter(|&id| has_further_axis[id] && has_equality[id])
         .collect()
+}
+
+/// Whether each function or one of its helpers has an expression that passes the test.
+fn reaching(input: Input<'_>, test: fn(&Module, ExprId) -> bool) -> Table<Family, bool> {
+    let module = input.module;
+    let all = module.expressions.iter().map(|(id, _)| id);
+    let found = all.filter(|&id| test(module, id));
+    input.facts.graph.above(&callers_of(module, found))
+}
+
+fn is_id_on_further_axis(module: &Module, id: ExprId) -> bool {
+    let ExprKind::Call {
+        callee, arguments, ..
+    } = module[id].kind
+    else {
+        return false;
+    };
+    let name = module.driver_name(callee).map(|name| module.spelling(name));
+    let is_further = |&axis: &ExprId| integer(module, axis) != Some(0);
+    matches!(name, Some("get_global_id" | "get_local_id"))
+        && module.lists[arguments].iter().any(is_further)
+}
+
+/// Whether the expression is `a == b` or `a != b` for two integers that are no constants. `a - b == 0` counts too.
+fn is_equality_of_variables(module: &Module, id: ExprId) -> bool {
+    let ExprKind::Binary(n::EQ | n::NE, a, b) = module[id].kind else {
+        return false;
+    };
+    let is_variable =
+        |id: ExprId| module.types.is_integer(module[id].ty) && integer(module, id).is_none();
+    let is_difference = matches!(
+        module[module.inner(a)].kind,
+        ExprKind::Binary(n::MINUS | n::PLUS, ..)
+    );
+    is_variable(a) && (is_variable(b) || is_difference)
 }

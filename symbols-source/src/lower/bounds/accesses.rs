@@ -13,7 +13,7 @@
 
 use std::fmt::Write;
 
-use super::writer::Writer;
+use super::writer::{Preconditions, Writer};
 use crate::lower::faults::zeroed;
 use crate::lower::types::TypePrinter;
 use crate::plan::CheckedAccess;
@@ -25,9 +25,9 @@ struct Address {
     tokens: ExprId,
     /// The statements that go before the object's tokens.
     before: String,
-    /// Those that go after them.
+    /// The statements that go after those tokens.
     after: String,
-    /// Whether every check has passed.
+    /// The condition that every check has passed.
     condition: String,
     /// The pointer to the object.
     pointer: String,
@@ -55,10 +55,16 @@ fn address(writer: &mut Writer<'_>, access: &CheckedAccess) -> Address {
         is_packed,
         ..
     } = access;
-    let (at, ty) = (writer.name("at", object), writer.name("loose", object));
-    let (declarations, mut conditions) = writer.flagged(object, subscripts);
+    let at = writer.name("at", object);
+    let ty = writer.name("loose", object);
+    let Preconditions {
+        declarations,
+        mut conditions,
+    } = writer.flagged(object, subscripts);
     let size_bytes = size_bytes.map_or(format!("sizeof *{at}"), |bytes| bytes.to_string());
-    conditions.extend(pointer.map(|check| writer.inside(object, check, &at, "", &size_bytes)));
+    if let Some(check) = pointer {
+        conditions.push(writer.inside(object, check, &at, "", &size_bytes));
+    }
     let packing = if is_packed { ", aligned(1)" } else { "" };
     Address {
         tokens: object,
@@ -110,10 +116,8 @@ fn write(
     address: Address,
     printer: &mut TypePrinter<'_>,
 ) {
-    let (module, spaces) = (
-        writer.lowering.input.module,
-        &writer.lowering.input.facts.spaces,
-    );
+    let module = writer.lowering.input.module;
+    let spaces = &writer.lowering.input.facts.spaces;
     let Address {
         tokens,
         before,
@@ -130,10 +134,9 @@ fn write(
         && is_struct
         && has_effects(writer, value)
     {
-        let (flag, held) = (
-            writer.name("skips", operation),
-            writer.name("held", operation),
-        );
+        // Clang evaluates a struct on the right after the place, so the jump has to wait for its effects.
+        let flag = writer.name("skips", operation);
+        let held = writer.name("held", operation);
         let _ = write!(start, "int {flag} = 0; ");
         writer.wrap(
             operation,
@@ -176,22 +179,17 @@ fn has_effects(writer: &Writer<'_>, value: ExprId) -> bool {
     })
 }
 
-/// Whether it is a statement whose value not even another edit uses, as the decoding of a pointer does.
+/// Whether the expression is a whole statement, and no other edit uses its value, as the decoding of a pointer does.
 fn is_discarded(writer: &Writer<'_>, id: ExprId) -> bool {
-    let (module, stopping) = (
-        writer.lowering.input.module,
-        &writer.lowering.plan.faults.stopping,
-    );
+    let module = writer.lowering.input.module;
+    let stopping = &writer.lowering.plan.faults.stopping;
     let statements = &module.statements[writer.scope.item.statements];
     let position = statements.partition_point(|it| it.span.end <= module[id].span.end);
     let is_statement = statements
         .get(position)
         .is_some_and(|it| matches!(it.kind, StatementKind::Expression(Some(own)) if own == id));
-    let meetings = writer
-        .scope
-        .item
-        .function
-        .and_then(|it| stopping.functions.get(&it));
+    let function = writer.scope.item.function;
+    let meetings = function.and_then(|it| stopping.functions.get(&it));
     is_statement
         && module[id].parent.is_none()
         && !module.types.is_pointer(module[id].ty)

@@ -6,7 +6,7 @@
 
 use std::fmt::Write;
 
-use super::writer::Writer;
+use super::writer::{Preconditions, Writer};
 use crate::plan::{Amount, PointerCheck, Subscript, Touch};
 use crate::syntax::{ExprId, ExprKind, Span, TypeKind};
 
@@ -20,38 +20,26 @@ pub fn call(
     let ExprKind::Call { callee, .. } = module[call].kind else {
         return;
     };
-    let (declarations, mut conditions) = writer.flagged(call, subscripts);
-    let (mut arguments, rest, mut text) = hold_arguments(writer, call, declarations);
+    let Preconditions {
+        declarations,
+        mut conditions,
+    } = writer.flagged(call, subscripts);
+    let HeldCall {
+        mut arguments,
+        rest,
+        mut text,
+    } = hold_arguments(writer, call, declarations);
+    // The argument that counts a copy's elements, which becomes 0 in place of skipping the call.
     let mut count = None;
     for &(touch, check) in touches {
-        let element_bytes = touch.element_bytes;
-        let offset = touch.offset.map(|(position, elements)| {
-            format!(
-                " + (ulong){} * {}",
-                arguments[position],
-                elements * element_bytes
-            )
-        });
-        let size_bytes = match touch.amount {
-            Amount::Elements(elements) => (elements * element_bytes).to_string(),
-            Amount::Counted { count: own, stride } => {
-                count = Some(own);
-                let stride = stride.map_or("1", |position| &arguments[position]);
-                format!(
-                    "(((ulong){} - 1) * {stride} + 1) * {element_bytes}",
-                    arguments[own]
-                )
-            }
-        };
+        if let Amount::Counted { count: own, .. } = touch.amount {
+            count = Some(own);
+        }
         let instead = touch.instead.map(|it| module.text.spell(module[it].span));
         let pointer = instead.as_ref().unwrap_or(&arguments[touch.pointer]);
-        conditions.push(writer.inside(
-            call,
-            check,
-            pointer,
-            &offset.unwrap_or_default(),
-            &size_bytes,
-        ));
+        let offset = offset_bytes(touch, &arguments);
+        let size = size_bytes(touch, &arguments);
+        conditions.push(writer.inside(call, check, pointer, &offset, &size));
     }
     let condition = conditions.join(" && ");
     if let Some(position) = count {
@@ -75,20 +63,49 @@ pub fn call(
     writer.changes.replace(call, rest, text + " })");
 }
 
-/// Turns a call into the start of a statement expression that puts its arguments into variables. Returns what stands
-/// for each, the tokens that are left, and the text that must come first in their place.
-fn hold_arguments(
-    writer: &mut Writer<'_>,
-    call: ExprId,
-    declarations: String,
-) -> (Vec<String>, Span, String) {
+/// The text that moves the pointer on to the first byte that is touched. It is empty or starts with a `+`.
+fn offset_bytes(touch: Touch, arguments: &[String]) -> String {
+    let Some(offset) = touch.offset else {
+        return String::new();
+    };
+    let step_bytes = offset.step_elements * touch.element_bytes;
+    format!(" + (ulong){} * {step_bytes}", arguments[offset.argument])
+}
+
+/// The text for the number of bytes from the first that is touched to the last.
+fn size_bytes(touch: Touch, arguments: &[String]) -> String {
+    let element_bytes = touch.element_bytes;
+    match touch.amount {
+        Amount::Elements(elements) => (elements * element_bytes).to_string(),
+        Amount::Counted { count, stride } => {
+            let count = &arguments[count];
+            let stride = stride.map_or("1", |position| &arguments[position]);
+            format!("(((ulong){count} - 1) * {stride} + 1) * {element_bytes}")
+        }
+    }
+}
+
+/// A call whose arguments have been put into variables.
+struct HeldCall {
+    /// The text that stands for each argument.
+    arguments: Vec<String>,
+    /// The call's tokens that have not been replaced yet.
+    rest: Span,
+    /// The text that must come first in their place.
+    text: String,
+}
+
+/// Turns a call into the start of a statement expression that puts its arguments into variables.
+fn hold_arguments(writer: &mut Writer<'_>, call: ExprId, declarations: String) -> HeldCall {
     let module = writer.lowering.input.module;
-    let (mut rest, mut text) = (module[call].span, format!("({{ {declarations}"));
-    let ExprKind::Call { arguments, .. } = module[call].kind else {
-        return (Vec::new(), rest, text);
+    let mut rest = module[call].span;
+    let mut text = format!("({{ {declarations}");
+    let arguments = match module[call].kind {
+        ExprKind::Call { arguments, .. } => &module.lists[arguments],
+        _ => &[],
     };
     let mut names = Vec::new();
-    for &argument in &module.lists[arguments] {
+    for &argument in arguments {
         let span = module[argument].span;
         // A driver may need a constant, as for a scope or for no event.
         if matches!(
@@ -103,10 +120,15 @@ fn hold_arguments(
         writer
             .changes
             .replace(call, Span::new(rest.start, span.start), head);
-        (rest.start, text) = (span.end, "); ".to_owned());
+        rest.start = span.end;
+        text = "); ".to_owned();
         names.push(name);
     }
-    (names, rest, text)
+    HeldCall {
+        arguments: names,
+        rest,
+        text,
+    }
 }
 
 pub fn assembly(writer: &mut Writer<'_>, statement: ExprId, pointer: ExprId, check: PointerCheck) {

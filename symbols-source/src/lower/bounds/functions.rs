@@ -20,9 +20,9 @@ use crate::lower::prelude::internal;
 /// A loop looks at the record once in so many rounds.
 const ROUNDS_PER_LOOK: u32 = 1024;
 
-/// The work-item's group and its place in that, in two words. A kernel works it out for its helpers, because PoCL inlines
+/// The work-item's group and its place in that, in two words. A kernel computes them for its helpers, because PoCL inlines
 /// every function that can reach an id. With `report` among those, a large program took it many minutes to compile.
-/// On a GPU `report` does ask for itself. Holding the words would take registers, so that fewer work-items ran at once.
+/// On a GPU `report` reads the ids itself. Holding the words would take registers, so that fewer work-items ran at once.
 pub const WHO: &str = "(ulong2)((uint)get_group_id(0) | (ulong)get_group_id(1) << 32, \
     get_local_id(0) | (ulong)get_local_id(1) << 14 | (ulong)get_local_id(2) << 28 | (ulong)get_group_id(2) << 42)";
 
@@ -94,7 +94,8 @@ $INLINED int $haslowstack(void) {
 ";
 
 pub fn declare(lowering: &Lowering<'_>, out: &mut String) {
-    let (bounds, has_regions) = (&lowering.plan.bounds, lowering.plan.lifting.has_regions);
+    let bounds = &lowering.plan.bounds;
+    let has_regions = lowering.plan.lifting.has_regions;
     let mut needs = lowering.plan.signatures.needs.iter();
     if !needs.any(|(_, own)| own.contains(&Hidden::Bounds)) {
         return;

@@ -25,16 +25,14 @@ fn counter(lowering: &Lowering<'_>, id: Id<Statement>) -> String {
     format!("{}rounds{}", lowering.spelling.prefix, id.index())
 }
 
-/// The call, up to its last argument.
+/// The call that says whether the loop may go on, up to its last argument.
 fn test(lowering: &Lowering<'_>, id: Id<Statement>) -> String {
-    let (prefix, bounds) = (
-        &lowering.spelling.prefix,
-        lowering.spelling.name(Hidden::Bounds),
-    );
+    let prefix = &lowering.spelling.prefix;
+    let bounds = lowering.spelling.name(Hidden::Bounds);
     format!("{prefix}goeson({bounds}, &{}, ", counter(lowering, id))
 }
 
-/// Edits the loops that have a condition. Each edit goes around all others to that.
+/// Edits the loops that have a condition. Each edit goes around all other edits to that condition.
 pub fn end_conditions(lowering: &Lowering<'_>, scope: Scope<'_>, changes: &mut Changes) {
     let module = lowering.input.module;
     for id in own_loops(lowering, scope) {
@@ -47,7 +45,8 @@ pub fn end_conditions(lowering: &Lowering<'_>, scope: Scope<'_>, changes: &mut C
 
 /// Edits the other loops, and declares the counters of all.
 pub fn end_others(lowering: &Lowering<'_>, scope: Scope<'_>, edits: &mut Edits) {
-    let (module, text) = (lowering.input.module, &lowering.input.module.text);
+    let module = lowering.input.module;
+    let text = &lowering.input.module.text;
     let Some(body) = scope.item.function.and_then(|id| module.functions[id].body) else {
         return;
     };

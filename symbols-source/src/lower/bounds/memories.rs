@@ -10,18 +10,19 @@ use crate::lower::workarounds::local_address;
 use crate::lower::{Lowering, Scope};
 use crate::output::emit::Edits;
 use crate::plan::{Memory, symbols_in_reach};
-use crate::syntax::{Function, Id};
+use crate::syntax::{Function, Id, Variable};
 
 struct Gatherer<'a> {
     lowering: &'a Lowering<'a>,
     kernel: &'a KernelPlan,
-    /// Whether another function calls the kernel, and then gives it no table.
+    /// Whether another function calls the kernel, and then gives it no table of extents.
     is_called: bool,
 }
 
-/// The kernel's parameters must have their own names by now, and must not have been encoded yet.
+/// Edits a checked kernel. Its parameters must have their own names by now, and must not have been encoded yet.
 pub fn gather(lowering: &Lowering<'_>, scope: Scope<'_>, edits: &mut Edits) {
-    let (module, plan) = (lowering.input.module, lowering.plan);
+    let module = lowering.input.module;
+    let plan = lowering.plan;
     let Some(function) = scope.item.function else {
         return;
     };
@@ -45,16 +46,8 @@ pub fn gather(lowering: &Lowering<'_>, scope: Scope<'_>, edits: &mut Edits) {
         let name = module.variable_name(own.variable);
         if let Some(position) = own.position {
             text += &gatherer.argument(own.memory, name, gatherer.first_parameter() + position);
-            continue;
-        }
-        let declarator = &module.declarators[module.variables[own.variable].declarator];
-        let start = format!("(uintptr_t){}", local_address(lowering, own.variable));
-        if let Some(&last) = module.declarations[declarator.declaration]
-            .declarators
-            .last()
-        {
-            let note = note(lowering, own.memory, &start, &format!("sizeof {name}"));
-            edits.insert_after(module.declarators[last].separator, &note);
+        } else {
+            note_local_variable(lowering, own.memory, own.variable, edits);
         }
     }
     for slot in symbols_in_reach(&plan.bounds, gatherer.kernel) {
@@ -63,12 +56,31 @@ pub fn gather(lowering: &Lowering<'_>, scope: Scope<'_>, edits: &mut Edits) {
     edits.insert_after(body.start, &text);
 }
 
+/// Notes a `local` variable's memory right after its declaration.
+fn note_local_variable(
+    lowering: &Lowering<'_>,
+    memory: Memory,
+    variable: Id<Variable>,
+    edits: &mut Edits,
+) {
+    let module = lowering.input.module;
+    let declarator = &module.declarators[module.variables[variable].declarator];
+    let declaration = &module.declarations[declarator.declaration];
+    if let Some(&last) = declaration.declarators.last() {
+        let start = format!("(uintptr_t){}", local_address(lowering, variable));
+        let size_bytes = format!("sizeof {}", module.variable_name(variable));
+        let note = note(lowering, memory, &start, &size_bytes);
+        edits.insert_after(module.declarators[last].separator, &note);
+    }
+}
+
 impl Gatherer<'_> {
+    /// The position of the user's first parameter among the kernel's arguments.
     fn first_parameter(&self) -> usize {
         self.lowering.plan.signatures.has_struct.into()
     }
 
-    /// Among all the kernel's arguments. For `None`, it is their number.
+    /// The position of a hidden parameter among all the kernel's arguments. For `None`, this is the number of arguments.
     fn position_of(&self, hidden: Option<Hidden>) -> usize {
         let earlier = self
             .kernel
@@ -79,7 +91,7 @@ impl Gatherer<'_> {
         self.first_parameter() + self.kernel.parameters.len() + count
     }
 
-    /// A word of the table.
+    /// The text that reads a word of the table of extents.
     fn word(&self, index: usize, without_table: u64) -> String {
         let table = self.lowering.spelling.name(Hidden::Extents);
         if self.is_called {
@@ -89,9 +101,12 @@ impl Gatherer<'_> {
         }
     }
 
+    /// Declares the struct of memories, and fills in all but the memories themselves.
     fn header(&self, function: Id<Function>) -> String {
-        let (module, spelling) = (self.lowering.input.module, self.lowering.spelling);
-        let (prefix, bounds) = (&spelling.prefix, spelling.name(Hidden::Bounds));
+        let module = self.lowering.input.module;
+        let spelling = self.lowering.spelling;
+        let prefix = &spelling.prefix;
+        let bounds = spelling.name(Hidden::Bounds);
         // A parameter whose type only the driver knows may be a pointer.
         let mut parameters = module.parameters(function).iter();
         let is_open = if parameters.any(|&id| module.types.is_unknown(module.declarators[id].ty)) {
@@ -131,6 +146,7 @@ impl Gatherer<'_> {
         text
     }
 
+    /// Notes the memory of the pointer argument at this position, with the extent that the host gives.
     fn argument(&self, memory: Memory, name: &str, position: usize) -> String {
         let first = word_of(position);
         let before_bytes = self.word(first, Extent::UNKNOWN.before_bytes);
@@ -143,8 +159,10 @@ impl Gatherer<'_> {
         )
     }
 
+    /// Notes a symbol's memory, which is an argument of its own or a part of a struct.
     fn symbol(&self, slot: usize) -> String {
-        let (spelling, memory) = (self.lowering.spelling, Memory::Symbol(slot));
+        let spelling = self.lowering.spelling;
+        let memory = Memory::Symbol(slot);
         let Some(bytes) = spelling.slots[slot].storage.member() else {
             let pointer = Hidden::Pointer(slot);
             return self.argument(

@@ -5,6 +5,7 @@
 //! | `accesses`, `calls`, `values` | Each kind of check, with the pieces in `writer` |
 //! | `functions`, `pointers` | The functions that the checks call |
 //! | `memories` | The start of a kernel, which fills in what those read |
+//! | `callers` | The argument that tells the library's functions where the user has called them |
 //! | `loops` | The way out of a loop after a fault |
 //!
 //! Each edit belongs to an expression, its *owner*. Whatever order they are written in here, those of an inner owner
@@ -13,6 +14,7 @@
 //! the element of `a`, and the assignment.
 
 mod accesses;
+mod callers;
 mod calls;
 mod functions;
 mod loops;
@@ -21,6 +23,7 @@ mod pointers;
 mod values;
 mod writer;
 
+pub use self::callers::caller_argument;
 pub use self::functions::declare;
 pub use self::loops::{end_conditions, end_others};
 pub use self::memories::gather;
@@ -29,9 +32,7 @@ use self::writer::{OnFailure, Writer};
 use super::changes::Changes;
 use super::types::TypePrinter;
 use super::{Lowering, Scope};
-use crate::interface::launch::Hidden;
 use crate::plan::Check;
-use crate::syntax::ExprId;
 
 /// What the checks can make the driver warn of, in a source that draws no warning without them.
 pub const WARNINGS: [&str; 4] = [
@@ -41,7 +42,8 @@ pub const WARNINGS: [&str; 4] = [
     "unused-value",
 ];
 
-/// The uses of symbols must have been edited. What is done to the value of an access comes later, and goes around it.
+/// Writes a function's checks. The uses of symbols must have been edited. What is done to the value of an access comes
+/// later, and goes around its check.
 pub fn expressions(
     lowering: &Lowering<'_>,
     scope: Scope<'_>,
@@ -79,24 +81,5 @@ pub fn expressions(
             } => calls::assembly(writer, statement, pointer, check),
             Check::Table { name, table } => values::note_table(writer, name, table),
         }
-    }
-}
-
-/// What a call gives a function of the library's for [`Hidden::Caller`].
-pub fn caller_argument(lowering: &Lowering<'_>, call: ExprId) -> String {
-    match lowering.plan.bounds.library_calls.get(&call) {
-        Some(site) => site.to_string(),
-        None => own_caller(lowering, call),
-    }
-}
-
-/// The site of the user's call that has led to an expression, or 0 in the user's own code.
-fn own_caller(lowering: &Lowering<'_>, id: ExprId) -> String {
-    let needs = &lowering.plan.signatures.needs;
-    match lowering.input.module.caller(id) {
-        Some(family) if needs[family].contains(&Hidden::Caller) => {
-            lowering.spelling.name(Hidden::Caller)
-        }
-        _ => "0".to_owned(),
     }
 }

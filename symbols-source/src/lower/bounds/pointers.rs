@@ -12,9 +12,17 @@ use crate::plan::{Allowed, Memory, Test};
 const MOST_INLINED_MEMORIES: usize = 16;
 
 /// The address of [`Substitute::Withheld`](crate::plan::Substitute). It is in the middle of the last mebibyte of its
-/// address space, which starts at the second of these and is taken to hold no memory.
+/// address space, which is taken to hold no memory.
 pub const WITHHELD: &str = "(uintptr_t)-0x80000";
+/// The start of that mebibyte.
 const WITHHELD_START: &str = "(uintptr_t)-0x100000";
+
+/// A memory that an address is compared with.
+struct Place {
+    number: usize,
+    /// Two arguments, as text: the address's offset from the memory, and the memory's size.
+    arguments: String,
+}
 
 /// Defines `inside`, which says whether `bytes` at `address` pass a test, and `missed`, which reports that they do not.
 pub fn functions_of(lowering: &Lowering<'_>, test: &Test, number: usize) -> String {
@@ -25,12 +33,9 @@ pub fn functions_of(lowering: &Lowering<'_>, test: &Test, number: usize) -> Stri
         Allowed::InReach => memories.in_reach(test.space),
         Allowed::NotNull => Vec::new(),
     };
-    // Each is a memory's number, and the arguments that give the offset from it and its size.
-    let place = |&number: &usize| {
-        (
-            number,
-            format!("address - all->start[{number}], all->size[{number}]"),
-        )
+    let place = |&number: &usize| Place {
+        number,
+        arguments: format!("address - all->start[{number}], all->size[{number}]"),
     };
     let mut places = Vec::from_iter(numbers.iter().map(place));
     let mut body = format!(
@@ -40,16 +45,19 @@ pub fn functions_of(lowering: &Lowering<'_>, test: &Test, number: usize) -> Stri
     let may_be_stored = test.allowed == Allowed::InReach && test.space == Space::Global;
     if may_be_stored && lowering.plan.lifting.has_regions {
         body += &search_of_regions();
-        places.push((memories.count(), "found.x, found.y".to_owned()));
+        places.push(Place {
+            number: memories.count(),
+            arguments: "found.x, found.y".to_owned(),
+        });
     }
-    // Such memory can be at the lowest addresses, so the message must not take them for null.
+    // `local` memory and a GPU's tables can be at the lowest addresses, so the message must not take them for null.
     let is_table = |memory: &Memory| matches!(memory, Memory::Table(_));
     let has_table = matches!(&test.allowed, Allowed::Among(listed) if listed.iter().any(is_table));
     let is_never_null = test.space == Space::Local || (has_table && is_gpu);
     let address = if is_never_null { "~0UL" } else { "address" };
     let arguments: String = places
         .iter()
-        .map(|(_, place)| format!(", {place}"))
+        .map(|place| format!(", {}", place.arguments))
         .collect();
     let kind = if places.len() > MOST_INLINED_MEMORIES {
         "$OUTLINED"
@@ -63,13 +71,16 @@ pub fn functions_of(lowering: &Lowering<'_>, test: &Test, number: usize) -> Stri
     )
 }
 
-/// Whether the bytes pass without a search of the live allocations.
-fn condition(test: &Test, places: &[(usize, String)], is_gpu: bool) -> String {
-    let fits = places
-        .iter()
-        .map(|(_, place)| format!("$fits({place}, bytes)"));
-    let open = (test.allowed == Allowed::InReach).then(|| "(all->is_open != 0)".to_owned());
-    let any = Vec::from_iter(fits.chain(open)).join(" | ");
+/// The condition that the bytes pass without a search of the live allocations.
+fn condition(test: &Test, places: &[Place], is_gpu: bool) -> String {
+    let mut alternatives = Vec::new();
+    for place in places {
+        alternatives.push(format!("$fits({}, bytes)", place.arguments));
+    }
+    if test.allowed == Allowed::InReach {
+        alternatives.push("(all->is_open != 0)".to_owned());
+    }
+    let any = alternatives.join(" | ");
     let is_not_null = format!("address >= {NULL_BYTES}");
     let mut parts = match (&test.allowed, test.space) {
         (Allowed::NotNull, Space::Private) => vec![format!("{is_not_null} || $haslowstack()")],
@@ -86,7 +97,8 @@ fn condition(test: &Test, places: &[(usize, String)], is_gpu: bool) -> String {
     format!("({})", parts.join(") & ("))
 }
 
-/// The casts give the address that a pointer would have, on a device whose spaces differ in width.
+/// The condition that the address is not near [`WITHHELD`]. The casts give the address that a pointer would have, on a
+/// device whose spaces differ in width.
 fn is_not_withheld(space: Space) -> String {
     let start = |space: Space| format!("(__{} const void *){WITHHELD_START}", space.name());
     if space != Space::Generic {
@@ -116,13 +128,14 @@ fn search_of_regions() -> String {
 }
 
 /// Defines the function that reports the nearest of these memories. No memory has the number `unnamed`.
-fn missed(test: &Test, number: usize, places: &[(usize, String)], unnamed: usize) -> String {
+fn missed(test: &Test, number: usize, places: &[Place], unnamed: usize) -> String {
     let is_guessed = !matches!(test.allowed, Allowed::Among(_));
     let first = FIRST_MEMORY + if is_guessed { GUESSED } else { 0 };
-    let (mut parameters, mut body) = (String::new(), String::new());
-    for (memory, _) in places {
+    let mut parameters = String::new();
+    let mut body = String::new();
+    for &Place { number: memory, .. } in places {
         let _ = write!(parameters, ", ulong offset{memory}, ulong size{memory}");
-        let place = format!("{}, offset{memory}, size{memory}", first + *memory as u64);
+        let place = format!("{}, offset{memory}, size{memory}", first + memory as u64);
         // With no choice to make, the function needs fewer registers, and so does each kernel that calls it.
         let _ = match places.len() {
             1 => writeln!(body, "  best = ($miss){{ {place} }};"),

@@ -7,7 +7,7 @@
 
 use super::memories::note;
 use super::pointers::WITHHELD;
-use super::writer::Writer;
+use super::writer::{Preconditions, Writer};
 use crate::interface::launch::Hidden;
 use crate::plan::{Memory, Subscript, Substitute};
 use crate::syntax::{ExprId, Id, Variable};
@@ -17,7 +17,7 @@ pub fn withheld(pointer: &str) -> String {
     format!("(__typeof__((void)0, {pointer})){WITHHELD}")
 }
 
-/// Zeros of the type of `value`, which is not evaluated. `name` is for a variable.
+/// Zeros of the type of `value`, which is not evaluated. They are kept in a variable with this name.
 pub fn zeros(value: &str, name: &str) -> String {
     format!("({{ __typeof__((void)0, {value}) {name}[1] = {{}}; {name}[0]; }})")
 }
@@ -29,8 +29,12 @@ pub fn replace(
     substitute: Substitute,
 ) {
     let spelling = writer.lowering.spelling;
-    let (declarations, conditions) = writer.flagged(value, subscripts);
-    let (held, condition) = (writer.name("held", value), conditions.join(" && "));
+    let Preconditions {
+        declarations,
+        conditions,
+    } = writer.flagged(value, subscripts);
+    let held = writer.name("held", value);
+    let condition = conditions.join(" && ");
     let substitute = match substitute {
         Substitute::Zeros => zeros(&held, &writer.name("zeros", value)),
         Substitute::Withheld => withheld(&held),

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::own_caller;
+use super::callers::own_caller;
 use crate::interface::launch::Hidden;
 use crate::lower::changes::Changes;
 use crate::lower::{Lowering, Scope};
@@ -19,14 +19,23 @@ pub struct Writer<'a> {
 /// What a bad index becomes.
 #[derive(Clone, Copy)]
 pub enum OnFailure {
-    /// Zero, and the flag of this expression is set.
+    /// The index becomes zero, and the flag of this expression is set.
     Flag(ExprId),
     Zero,
     Length,
 }
 
+/// What an access needs around it so far.
+#[derive(Default)]
+pub struct Preconditions {
+    /// The declarations that must come first.
+    pub declarations: String,
+    /// The conditions that must all hold for the access to be made.
+    pub conditions: Vec<String>,
+}
+
 impl Writer<'_> {
-    /// A variable that belongs to one expression.
+    /// The name of a variable that belongs to one expression.
     pub fn name(&self, role: &str, id: ExprId) -> String {
         format!("{}{role}{}", self.lowering.spelling.prefix, id.index())
     }
@@ -43,8 +52,10 @@ impl Writer<'_> {
         format!("{bounds}, {site}, {}", own_caller(self.lowering, id))
     }
 
+    /// Wraps an index in the call that checks it.
     pub fn subscript(&mut self, subscript: Subscript, on_failure: OnFailure) {
-        let (module, spelling) = (self.lowering.input.module, self.lowering.spelling);
+        let module = self.lowering.input.module;
+        let spelling = self.lowering.spelling;
         let prefix = &spelling.prefix;
         let row = match on_failure {
             OnFailure::Flag(access) => Some(self.name("row", access)),
@@ -60,7 +71,7 @@ impl Writer<'_> {
                 row.as_deref().unwrap_or_default()
             ),
         };
-        // The next subscript reads this. Clang evaluates that later, but would warn of a bare assignment.
+        // The next subscript reads the stored row. Clang evaluates that subscript later, but would warn of a bare assignment.
         let (store, end) = match (subscript.limit, &row) {
             (Limit::Rows(_), Some(row)) => (format!("({{ {row} = "), "; })"),
             _ => (String::new(), ""),
@@ -81,9 +92,9 @@ impl Writer<'_> {
     }
 
     /// Edits the subscripts of an access. Returns the declarations that they need, and the test of their flag.
-    pub fn flagged(&mut self, access: ExprId, subscripts: &[Subscript]) -> (String, Vec<String>) {
+    pub fn flagged(&mut self, access: ExprId, subscripts: &[Subscript]) -> Preconditions {
         if subscripts.is_empty() {
-            return (String::new(), Vec::new());
+            return Preconditions::default();
         }
         let flag = self.name("bad", access);
         let mut declarations = format!("int {flag} = 0; ");
@@ -93,10 +104,14 @@ impl Writer<'_> {
                 let _ = write!(declarations, "long {}; ", self.name("row", access));
             }
         }
-        (declarations, vec![format!("!{flag}")])
+        Preconditions {
+            declarations,
+            conditions: vec![format!("!{flag}")],
+        }
     }
 
-    /// Whether `size_bytes` lie inside the memory, at `pointer` and then `offset`, which is empty or starts with a `+`.
+    /// The condition that `size_bytes` lie inside the memory, at `pointer` plus `offset`. The text of `offset` is empty or
+    /// starts with a `+`.
     pub fn inside(
         &self,
         id: ExprId,

@@ -2,18 +2,26 @@
 
 use crate::syntax::{ExprId, ExprKind, Module};
 
-/// Some bytes that a call uses. Numbers of arguments are positions.
+/// Some bytes that a call uses. Arguments are named by their positions.
 #[derive(Clone, Copy)]
 pub struct Touch {
+    /// The argument that points to the bytes.
     pub pointer: usize,
     pub is_write: bool,
     /// The size of what the pointer is taken to point to.
     pub element_bytes: usize,
-    /// The argument that moves the start on, with the elements in each of its steps.
-    pub offset: Option<(usize, usize)>,
+    pub offset: Option<Offset>,
     pub amount: Amount,
     /// A pointer variable that is checked in place of the argument.
     pub instead: Option<ExprId>,
+}
+
+/// An argument that moves the start on, as the first of `vload4` does.
+#[derive(Clone, Copy)]
+pub struct Offset {
+    pub argument: usize,
+    /// How far each unit of the argument moves the start.
+    pub step_elements: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -27,7 +35,7 @@ pub enum Amount {
     },
 }
 
-/// Nothing for a call of any other function.
+/// What a call touches. The list is empty unless it calls a built-in function that follows pointers.
 pub fn touches(module: &Module, call: ExprId) -> Vec<Touch> {
     let ExprKind::Call {
         callee, arguments, ..
@@ -38,7 +46,8 @@ pub fn touches(module: &Module, call: ExprId) -> Vec<Touch> {
     let Some(name) = module.driver_name(callee) else {
         return Vec::new();
     };
-    let (name, arguments) = (module.spelling(name), &module.lists[arguments]);
+    let name = module.spelling(name);
+    let arguments = &module.lists[arguments];
     let is_on_bytes = name.starts_with("__builtin_mem");
     if module.builtin(callee).is_none() && !is_on_bytes {
         return Vec::new();
@@ -68,7 +77,10 @@ pub fn touches(module: &Module, call: ExprId) -> Vec<Touch> {
         let digits: String = name.chars().filter(char::is_ascii_digit).collect();
         let lanes = digits.parse().unwrap_or(1);
         let is_padded = lanes == 3 && name.contains("a_half");
-        let offset = (pointer - 1, lanes + usize::from(is_padded));
+        let offset = Offset {
+            argument: pointer - 1,
+            step_elements: lanes + usize::from(is_padded),
+        };
         touch(pointer, is_write, Some(offset), Amount::Elements(lanes))
     };
     let found = match (name, arguments.len()) {

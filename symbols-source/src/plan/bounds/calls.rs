@@ -1,11 +1,12 @@
 //! Plans the checks of what follows a pointer in the program's stead: a built-in function, or the library's `asm`.
 
-use super::accesses::Finder;
 use super::builtins::{Amount, Touch, touches};
 use super::chain::{Chain, Root};
+use super::checks::Check;
+use super::context::Context;
+use super::finder::Finder;
 use super::pointers::Followed;
 use super::sites::Use;
-use super::{Check, Context};
 use crate::layout::Space;
 use crate::syntax::{ExprId, ExprKind, Module};
 use crate::text::names::n;
@@ -15,7 +16,8 @@ pub fn of_call(finder: &mut Finder<'_, '_>, call: ExprId) -> Option<Check> {
     let ExprKind::Call { arguments, .. } = module[call].kind else {
         return None;
     };
-    let (mut subscripts, mut checked) = (Vec::new(), Vec::new());
+    let mut subscripts = Vec::new();
+    let mut checked = Vec::new();
     for mut touch in touches(module, call) {
         let mut pointer = module.lists[arguments][touch.pointer];
         if let Some((narrow, size_bytes)) = narrow_place(finder.context, pointer, touch) {
@@ -29,7 +31,7 @@ pub fn of_call(finder: &mut Finder<'_, '_>, call: ExprId) -> Option<Check> {
             Use::Read
         };
         let is_single = touch.offset.is_none() && matches!(touch.amount, Amount::Elements(_));
-        if let Some(lvalue) = addressed_lvalue(module, pointer).filter(|_| is_single) {
+        if is_single && let Some(lvalue) = addressed_lvalue(module, pointer) {
             let chain = Chain::of(module, lvalue);
             subscripts.extend(finder.claim(&chain, used).checked);
         }
@@ -39,8 +41,11 @@ pub fn of_call(finder: &mut Finder<'_, '_>, call: ExprId) -> Option<Check> {
             Chain::of(module, pointer).root
         };
         let space = finder.space_of(root);
-        if let Amount::Counted { stride, .. } = &mut touch.amount {
-            *stride = stride.filter(|_| space != Space::Local);
+        if space == Space::Local
+            && let Amount::Counted { stride, .. } = &mut touch.amount
+        {
+            // A strided copy leaves no gaps on its `local` side.
+            *stride = None;
         }
         let check = finder.pointer(Followed {
             place: call,
@@ -49,9 +54,14 @@ pub fn of_call(finder: &mut Finder<'_, '_>, call: ExprId) -> Option<Check> {
             used,
             element_bytes: Some(touch.element_bytes),
         });
-        checked.extend(check.map(|check| (touch, check)));
+        if let Some(check) = check {
+            checked.push((touch, check));
+        }
     }
-    (!subscripts.is_empty() || !checked.is_empty()).then_some(Check::Call {
+    if subscripts.is_empty() && checked.is_empty() {
+        return None;
+    }
+    Some(Check::Call {
         call,
         subscripts,
         touches: checked,
@@ -59,7 +69,7 @@ pub fn of_call(finder: &mut Finder<'_, '_>, call: ExprId) -> Option<Check> {
 }
 
 /// The library makes a 16-bit atomic on the word around it, `(uint *)(place - k)`, whose other half may lie outside
-/// the memory and is left as it is. For that pointer, this is `place` and the size of what it leads to.
+/// the memory and is left as it is. For such a pointer, this returns `place` and the size of what it leads to.
 fn narrow_place(context: Context<'_>, pointer: ExprId, touch: Touch) -> Option<(ExprId, usize)> {
     let module = context.input.module;
     let ExprKind::Cast(_, moved) = module[pointer].kind else {
@@ -77,7 +87,7 @@ fn narrow_place(context: Context<'_>, pointer: ExprId, touch: Touch) -> Option<(
     is_narrow.then_some((place, size_bytes))
 }
 
-/// The lvalue whose address a pointer is, if it says so.
+/// The `lvalue` of a pointer that is written `&lvalue`, under any casts.
 fn addressed_lvalue(module: &Module, mut pointer: ExprId) -> Option<ExprId> {
     loop {
         pointer = match module[pointer].kind {
@@ -88,7 +98,7 @@ fn addressed_lvalue(module: &Module, mut pointer: ExprId) -> Option<ExprId> {
     }
 }
 
-/// Only the library's own `asm` is understood. It is how some of CUDA's atomics are made on NVIDIA's driver.
+/// Only the library's own `asm` is understood. That is how some of CUDA's atomics are made on NVIDIA's driver.
 pub fn of_assembly(finder: &mut Finder<'_, '_>, statement: ExprId) -> Option<Check> {
     let module = finder.context.input.module;
     let ExprKind::Opaque(operands) = module[statement].kind else {

@@ -5,7 +5,7 @@ use crate::text::names::as_written;
 
 pub struct Chain {
     pub root: Root,
-    /// The elements and members on the way, outermost first. That which follows a root's pointer is the last.
+    /// The elements and members on the way, outermost first. If the root is a pointer, the last link follows it.
     pub links: Vec<ExprId>,
 }
 
@@ -65,7 +65,7 @@ impl Chain {
         Self { root, links }
     }
 
-    /// Whether the object that it ends at may be less aligned than a plain variable of its type.
+    /// Whether the object at the end of the chain may be less aligned than a plain variable of its type.
     pub fn is_packed(&self, module: &Module) -> bool {
         let types = &module.types;
         let align_bytes = |ty| types.layout(ty).map(|layout| layout.align_bytes);
@@ -102,7 +102,7 @@ pub fn object_of(module: &Module, lvalue: ExprId) -> Option<ExprId> {
     }
 }
 
-/// What messages call an array or a pointer, such as `cfg.rows[...]`. It is empty if that has no name.
+/// What messages call an array or a pointer, such as `cfg.rows[...]`. The text is empty if there is no name.
 pub fn name_of(module: &Module, mut id: ExprId) -> String {
     let mut path = String::new();
     loop {

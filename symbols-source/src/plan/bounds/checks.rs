@@ -1,6 +1,6 @@
-//! What the plan has for each check.
+//! The kinds of check, and what the plan says of each.
 
-use super::{Memory, Touch};
+use super::builtins::Touch;
 use crate::layout::{Layout, Space};
 use crate::syntax::{ExprId, Id, Span, Variable};
 
@@ -28,7 +28,7 @@ pub enum Check {
         pointer: ExprId,
         check: PointerCheck,
     },
-    /// The name of a table that a pointer is made into. It cannot fail, and only notes the table for other checks.
+    /// The name of a table that a pointer is made into. This cannot fail, and only notes the table for other checks.
     Table {
         name: ExprId,
         table: Id<Variable>,
@@ -73,7 +73,7 @@ pub enum Substitute {
 
 #[derive(Clone, Copy)]
 pub struct Subscript {
-    /// The element.
+    /// The whole expression, `array[index]`.
     pub element: ExprId,
     pub index: ExprId,
     pub limit: Limit,
@@ -88,17 +88,17 @@ pub enum Limit {
     Fixed(usize),
     /// These tokens, which only the driver can evaluate.
     Written(Span),
-    /// That of this slot, which the host sets.
+    /// The length of this slot, which the host sets.
     Slot(usize),
     /// The number of rows of this ragged slot.
     Rows(usize),
-    /// That of the row of this slot that the subscript before has chosen.
+    /// The length of this slot's row that the previous subscript has chosen.
     Row(usize),
 }
 
 #[derive(Clone, Copy)]
 pub struct PointerCheck {
-    /// Among [`Bounds::tests`].
+    /// An index into [`Bounds::tests`](super::Bounds::tests).
     pub test: usize,
     pub site: u32,
 }
@@ -106,7 +106,7 @@ pub struct PointerCheck {
 /// What a pointer must lie in.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Test {
-    /// `Generic` if that cannot be told.
+    /// The pointer's address space, which is `Generic` if it cannot be told.
     pub space: Space,
     pub allowed: Allowed,
     /// Whether the pointer may come from [`Substitute::Withheld`].
@@ -120,4 +120,16 @@ pub enum Allowed {
     InReach,
     /// Any address, since the pointer may lead to memory whose size is not known.
     NotNull,
+}
+
+/// An allocation that a pointer can be checked against.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Memory {
+    /// A buffer, by its position among a kernel's `global` and `constant` parameters.
+    Buffer(usize),
+    /// A `local` memory, by its position among a kernel's `local` parameters and variables.
+    Local(usize),
+    /// A symbol, by its slot.
+    Symbol(usize),
+    Table(Id<Variable>),
 }

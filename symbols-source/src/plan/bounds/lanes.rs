@@ -1,4 +1,4 @@
-//! The lanes of a vector have no address, so it is the vector that is checked.
+//! Deals with accesses to the lanes of a vector. Those have no address, so the vector is checked.
 
 use crate::syntax::{ExprId, ExprKind, Module, TypeKind};
 

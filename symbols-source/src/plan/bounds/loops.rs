@@ -7,6 +7,8 @@
 //! A `for` loop that steps a variable, and whose condition has only *sure* values, is left alone. A value is sure if no
 //! check can bear on it.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 
 use crate::analysis::addressed;
@@ -19,14 +21,14 @@ use crate::syntax::{
 };
 use crate::text::names::n;
 
-/// Those of the functions for which `is_wanted`, each with its function.
+/// Such loops in the functions for which `is_wanted` holds, each with its function.
 pub fn find(
     input: Input<'_>,
     is_wanted: impl Fn(Id<Family>) -> bool,
-) -> Vec<(Id<Statement>, Id<Family>)> {
+) -> BTreeMap<Id<Statement>, Id<Family>> {
     let module = input.module;
     let is_unsure = unsure_variables(module);
-    let mut found = Vec::new();
+    let mut found = BTreeMap::new();
     for item in &module.items {
         let family = item.function.map(|id| module.functions[id].family);
         let Some(family) = family.filter(|&family| is_wanted(family)) else {
@@ -40,13 +42,14 @@ pub fn find(
                 && !blocks.iter().any(|it| it.span.contains(statement.span))
                 && !is_counted(module, item, statement, &is_unsure)
             {
-                found.push((id, family));
+                found.insert(id, family);
             }
         }
     }
     found
 }
 
+/// Whether the statement is a `for` loop that tests only sure variables, and changes them in its header and nowhere else.
 fn is_counted(
     module: &Module,
     item: &Item,
@@ -71,6 +74,7 @@ fn is_counted(
     changes.peek().is_some() && changes.all(|id| module[id].span.start < body_start)
 }
 
+/// The variable that an expression assigns or steps, as a whole or in a member.
 fn changed_variable(module: &Module, id: ExprId) -> Option<Id<Variable>> {
     let (ExprKind::Assign(_, mut target, _) | ExprKind::Step(mut target)) = module[id].kind else {
         return None;
@@ -89,7 +93,7 @@ fn changed_variable(module: &Module, id: ExprId) -> Option<Id<Variable>> {
     }
 }
 
-/// The variables that a value is worked out from. `None` if it may also read memory.
+/// The variables that a value is computed from, or `None` if it may also read memory.
 fn variables_of(module: &Module, value: ExprId) -> Option<Vec<Id<Variable>>> {
     let mut variables = Vec::new();
     if integer(module, value).is_some() {
@@ -119,23 +123,15 @@ fn variables_of(module: &Module, value: ExprId) -> Option<Vec<Id<Variable>>> {
     Some(variables)
 }
 
-fn unsure_variables(module: &Module) -> Table<Variable, bool> {
-    let is_addressed = addressed(module);
-    let mut pending = Vec::new();
+/// Each value that an assignment gives a variable, or a call gives a parameter.
+fn assigned_values(module: &Module) -> Vec<(Id<Variable>, ExprId)> {
     let mut values = Vec::new();
-    for (id, variable) in module.variables.iter() {
-        match variable.initializer.map(|it| it.value) {
-            _ if is_addressed[id] || module.is_in_local_memory(id) => pending.push(id),
-            _ if variable.class.is_static() => {}
-            Some(Init::Expr(value)) => values.push((id, value)),
-            Some(Init::List(_)) => pending.push(id),
-            _ => {}
-        }
-    }
     for (id, expression) in module.expressions.iter() {
         match expression.kind {
             ExprKind::Assign(_, _, value) => {
-                values.extend(changed_variable(module, id).map(|variable| (variable, value)));
+                if let Some(variable) = changed_variable(module, id) {
+                    values.push((variable, value));
+                }
             }
             ExprKind::Call {
                 callee, arguments, ..
@@ -151,6 +147,23 @@ fn unsure_variables(module: &Module) -> Table<Variable, bool> {
                     }
                 }
             }
+            _ => {}
+        }
+    }
+    values
+}
+
+/// The variables that may get a value from memory, directly or through other variables.
+fn unsure_variables(module: &Module) -> Table<Variable, bool> {
+    let is_addressed = addressed(module);
+    let mut pending = Vec::new();
+    let mut values = assigned_values(module);
+    for (id, variable) in module.variables.iter() {
+        match variable.initializer.map(|it| it.value) {
+            _ if is_addressed[id] || module.is_in_local_memory(id) => pending.push(id),
+            _ if variable.class.is_static() => {}
+            Some(Init::Expr(value)) => values.push((id, value)),
+            Some(Init::List(_)) => pending.push(id),
             _ => {}
         }
     }

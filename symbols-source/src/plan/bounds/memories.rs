@@ -8,34 +8,24 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::{Allowed, Context, Test};
+use super::checks::{Allowed, Memory, Test};
+use super::context::Context;
 use crate::analysis::{Effect, addressed};
 use crate::layout::Space;
 use crate::syntax::{Declared, Function, Id, Module, Table, Variable};
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Memory {
-    /// By its position among a kernel's `global` and `constant` parameters.
-    Buffer(usize),
-    /// By its position among a kernel's `local` parameters and variables.
-    Local(usize),
-    /// By its slot.
-    Symbol(usize),
-    Table(Id<Variable>),
-}
 
 /// One of a kernel's own memories.
 #[derive(Clone, Copy)]
 pub struct Own {
     pub memory: Memory,
     pub variable: Id<Variable>,
-    /// Among the kernel's parameters, unless it is a `local` variable.
+    /// The position among the kernel's parameters. A `local` variable has none.
     pub position: Option<usize>,
 }
 
 #[derive(Default)]
 pub struct Memories {
-    /// Those of each kernel.
+    /// Each kernel's own memories.
     pub own: Table<Function, Vec<Own>>,
     buffer_count: usize,
     local_count: usize,
@@ -93,38 +83,42 @@ impl Memories {
     pub fn new(context: Context<'_>, tests: &[Test]) -> Self {
         let module = context.input.module;
         let own = of_kernels(module, &addressed(module));
-        let mut memories = Self::default();
+        let mut buffer_count = 0;
+        let mut local_count = 0;
         for it in own.iter().flat_map(|(_, list)| list) {
             match it.memory {
-                Memory::Buffer(position) => {
-                    memories.buffer_count = memories.buffer_count.max(position + 1);
-                }
-                Memory::Local(position) => {
-                    memories.local_count = memories.local_count.max(position + 1);
-                }
+                Memory::Buffer(position) => buffer_count = buffer_count.max(position + 1),
+                Memory::Local(position) => local_count = local_count.max(position + 1),
                 Memory::Symbol(_) | Memory::Table(_) => {}
             }
         }
-        let listed = tests.iter().flat_map(|test| match &test.allowed {
-            Allowed::Among(memories) => &memories[..],
-            _ => &[],
-        });
-        let tables = listed.clone().filter_map(|&memory| match memory {
-            Memory::Table(table) => Some(table),
-            _ => None,
-        });
-        memories.tables = BTreeSet::from_iter(tables).into_iter().collect();
-        let tested = listed.filter_map(|&memory| match memory {
-            Memory::Symbol(slot) => Some(slot),
-            _ => None,
-        });
-        let references = context.references.iter();
-        let escaping = references
-            .filter(|it| it.effect == Effect::Escape)
-            .filter_map(|it| it.slot);
-        let symbols = BTreeSet::from_iter(tested.chain(escaping).chain(context.placement.tables));
-        memories.symbols = symbols.into_iter().collect();
-        Self { own, ..memories }
+
+        let mut symbols = BTreeSet::from_iter(context.placement.tables);
+        for reference in context.references {
+            if reference.effect == Effect::Escape {
+                symbols.extend(reference.slot);
+            }
+        }
+        let mut tables = BTreeSet::new();
+        for test in tests {
+            let Allowed::Among(memories) = &test.allowed else {
+                continue;
+            };
+            for &memory in memories {
+                match memory {
+                    Memory::Symbol(slot) => _ = symbols.insert(slot),
+                    Memory::Table(table) => _ = tables.insert(table),
+                    Memory::Buffer(_) | Memory::Local(_) => {}
+                }
+            }
+        }
+        Self {
+            own,
+            buffer_count,
+            local_count,
+            symbols: symbols.into_iter().collect(),
+            tables: tables.into_iter().collect(),
+        }
     }
 
     pub fn number(&self, memory: Memory) -> usize {
@@ -148,7 +142,7 @@ impl Memories {
         self.symbols_end() + self.tables.len()
     }
 
-    /// The numbers of those that a pointer of unknown origin may lead into. Lifted tables count as one symbol there.
+    /// The numbers of the memories that a pointer of unknown origin may lead into. Lifted tables count as one symbol there.
     pub fn in_reach(&self, space: Space) -> Vec<usize> {
         let is_local = space == Space::Local;
         let all = 0..self.symbols_end();
@@ -156,12 +150,12 @@ impl Memories {
             .collect()
     }
 
-    /// What a work-item needs for their starts and sizes.
+    /// The bytes in which a work-item keeps the memories' starts and sizes.
     pub fn size_bytes(&self) -> usize {
         2 * size_of::<u64>() * self.count()
     }
 
-    /// The numbers of those in `local` memory.
+    /// The numbers of the `local` memories.
     fn locals(&self) -> Range<usize> {
         self.buffer_count..self.buffer_count + self.local_count
     }

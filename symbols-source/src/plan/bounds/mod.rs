@@ -11,12 +11,14 @@
 //!
 //! | File | Job |
 //! |---|---|
-//! | `accesses`, `calls` | Go through a function, and choose a [`Check`] for each use of memory |
-//! | `checks` | What is chosen |
+//! | `accesses`, `calls`, `finder` | Go through a function, and choose a [`Check`] for each use of memory |
+//! | `checks` | The kinds of check, as lowering reads them |
 //! | `chain`, `lanes`, `builtins` | What an lvalue is made of, and what a built-in function touches |
 //! | `subscripts` | The indices to check, and their limits |
 //! | `origins`, `pointers` | Where each pointer may have come from, and the [`Test`] that follows from that |
 //! | `memories`, `tables` | The numbers of the memories, and where those of `constant` tables are noted |
+//! | `context`, `exemptions` | What the checks are planned from, and the functions that get none |
+//! | `library`, `loops` | The user's calls that messages name in place of the library's code, and the loops that a fault must end |
 //! | `sites` | The words for a check's message |
 
 mod accesses;
@@ -24,7 +26,11 @@ mod builtins;
 mod calls;
 mod chain;
 mod checks;
+mod context;
+mod exemptions;
+mod finder;
 mod lanes;
+mod library;
 mod loops;
 mod memories;
 mod origins;
@@ -39,23 +45,19 @@ use rustc_hash::FxHashMap;
 
 pub use self::builtins::{Amount, Touch};
 pub use self::checks::{
-    Allowed, Check, CheckedAccess, Limit, PointerCheck, Subscript, Substitute, Test,
+    Allowed, Check, CheckedAccess, Limit, Memory, PointerCheck, Subscript, Substitute, Test,
 };
+pub use self::context::Context;
 use self::memories::Memories;
-pub use self::memories::Memory;
 use self::origins::Origins;
 use self::pointers::Pointers;
-use super::{Faults, Input, Placement, Reference, Slots};
+use super::{Faults, Input, Slots};
 use crate::analysis::Specialisation;
-use crate::builtins::is_builtin_function;
-use crate::interface::fault::Site;
 use crate::interface::launch::{Hidden, KernelPlan, Passing, Reason, SlotUse};
 use crate::layout::Layout;
 use crate::settings::options::Options;
-use crate::standard::LOCKSTEP;
-use crate::syntax::{Declared, ExprId, ExprKind, Family, Function, Id, Module, Statement, Table};
-use crate::text::names::{UNIT_PREFIX, as_written};
-use crate::text::sources::Sources;
+use crate::syntax::{ExprId, Family, Function, Id, Item, Module, Statement, Table};
+use crate::text::names::as_written;
 
 #[derive(Default)]
 pub struct Bounds {
@@ -66,7 +68,7 @@ pub struct Bounds {
     pub memories: Memories,
     /// The names that have a [`Check::Choice`].
     pub choices: BTreeSet<ExprId>,
-    /// That of a work-item's one object for [`Substitute::Spare`], if any check has that.
+    /// The layout of a work-item's one object for [`Substitute::Spare`], if any check needs that object.
     pub spare: Option<Layout>,
     /// The loops, and the `goto`s that make one, which end once the launch has faulted.
     pub loops: BTreeSet<Id<Statement>>,
@@ -93,17 +95,20 @@ impl Bounds {
         if !plan.hidden.contains(&Hidden::Extents) {
             return BTreeMap::new();
         }
-        let own = self.memories.own[kernel]
-            .iter()
-            .map(|it| (it.memory, module.variable_name(it.variable)));
-        let symbols = symbols_in_reach(self, plan)
-            .map(|slot| (Memory::Symbol(slot), slots[slot].name.as_str()));
-        let tables = self.memories.tables.iter();
-        let tables = tables.map(|&table| (Memory::Table(table), module.variable_name(table)));
-        own.chain(symbols)
-            .chain(tables)
-            .map(|(memory, name)| (self.memories.number(memory), as_written(name)))
-            .collect()
+        let mut names = BTreeMap::new();
+        let mut add = |memory, name: &str| {
+            names.insert(self.memories.number(memory), as_written(name));
+        };
+        for own in &self.memories.own[kernel] {
+            add(own.memory, module.variable_name(own.variable));
+        }
+        for slot in symbols_in_reach(self, plan) {
+            add(Memory::Symbol(slot), &slots[slot].name);
+        }
+        for &table in &self.memories.tables {
+            add(Memory::Table(table), module.variable_name(table));
+        }
+        names
     }
 }
 
@@ -122,41 +127,12 @@ pub fn symbols_in_reach<'a>(
     })
 }
 
-/// What the checks are planned from.
-#[derive(Clone, Copy)]
-pub struct Context<'a> {
-    pub input: Input<'a>,
-    pub sources: &'a Sources,
-    pub placement: &'a Placement,
-    pub slots: Slots<'a>,
-    pub references: &'a [Reference<'a>],
-    pub moves_constants: bool,
-}
-
-impl Context<'_> {
-    /// The uses of symbols that an expression makes. A choice among an array of objects has several.
-    fn references_of(&self, name: ExprId) -> &[Reference<'_>] {
-        let rest = &self.references[self.references.partition_point(|it| it.used.name < name)..];
-        &rest[..rest.partition_point(|it| it.used.name == name)]
-    }
-
-    /// Those functions use only memory of their own. Checks there would put branches beside every barrier, and PoCL 5
-    /// ends the process on that.
-    fn is_of_lockstep(&self, function: Id<Function>) -> bool {
-        let module = self.input.module;
-        let body = module.functions[function].body;
-        let file = body.and_then(|body| self.sources.file_of(module.text.pos(body.start)));
-        file.is_some_and(|file| file.source.is_standard && file.source.name.contains(LOCKSTEP))
-    }
-
-    fn is_of_library(&self, function: Id<Function>) -> bool {
-        let module = self.input.module;
-        let body = module.functions[function].body;
-        // The functions for CUDA's atomics are made by a pass, so their tokens have no file of their own.
-        let tag = module.function_name(function).strip_prefix(UNIT_PREFIX);
-        tag.is_some_and(|rest| rest.starts_with("cp_"))
-            || body.is_some_and(|body| self.sources.is_standard(module.text.pos(body.start)))
-    }
+/// The checks of one specialisation of a function.
+struct Checked<'a> {
+    specialisation: Id<Specialisation>,
+    item: &'a Item,
+    family: Id<Family>,
+    checks: Vec<Check>,
 }
 
 /// Adds the sites of the checks to `faults`, and the hidden parameters that they take to `needs`.
@@ -169,12 +145,53 @@ pub fn find(
     if !context.input.options.has(Options::CHECK) {
         return Bounds::default();
     }
-    let mut is_unchecked = facts.graph.below(&with_fixed_signatures(context.input));
-    for (id, function) in module.functions.iter() {
-        is_unchecked[function.family] |= context.is_of_lockstep(id);
-    }
+    let is_unchecked = exemptions::unchecked_functions(context);
     let mut pointers = Pointers::new(context, Origins::new(context, &is_unchecked));
-    let mut specialisations = Vec::new();
+    let checked = check_functions(context, &is_unchecked, &mut pointers, faults);
+
+    // Only the tests say which tables must be memories, and so where those must be noted.
+    let memories = Memories::new(context, &pointers.tests);
+    let mut has_check: Table<Family, bool> = module.families.blank();
+    let mut checks = FxHashMap::default();
+    for mut own in checked {
+        own.checks
+            .extend(table_notes(&pointers.origins, &memories, own.item));
+        needs[own.family].extend(own.checks.iter().flat_map(lengths_from_host));
+        has_check[own.family] |= !own.checks.is_empty();
+        checks.insert(own.specialisation, own.checks);
+    }
+
+    let reaches_check = facts.graph.above(&has_check);
+    let may_see_fault = facts.graph.below(&reaches_check);
+    let loops = loops::find(context.input, |id| may_see_fault[id] && !is_unchecked[id]);
+    let mut uses_bounds = has_check;
+    for &family in loops.values() {
+        uses_bounds[family] = true;
+    }
+    add_hidden_parameters(context.input, &uses_bounds, needs);
+
+    let library_functions = library::checked_functions(context, &reaches_check);
+    Bounds {
+        choices: checks.values().flatten().filter_map(chosen_name).collect(),
+        spare: spare_layout(checks.values().flatten()),
+        checks,
+        memories,
+        tests: pointers.tests,
+        loops: loops.into_keys().collect(),
+        library_calls: library::call_sites(context, &library_functions, faults),
+        library_functions: library_functions.into_iter().collect(),
+    }
+}
+
+/// Chooses the checks of each specialisation of each function that is not exempt.
+fn check_functions<'a>(
+    context: Context<'a>,
+    is_unchecked: &Table<Family, bool>,
+    pointers: &mut Pointers<'a>,
+    faults: &mut Faults,
+) -> Vec<Checked<'a>> {
+    let Input { module, facts, .. } = context.input;
+    let mut checked = Vec::new();
     for item in &module.items {
         let Some(function) = item.function else {
             continue;
@@ -184,54 +201,49 @@ pub fn find(
             continue;
         }
         for &specialisation in facts.spaces.specialisations(function) {
-            let own = accesses::find(context, item, specialisation, &mut pointers, faults);
-            specialisations.push((specialisation, item, family, own));
+            let checks = accesses::find(context, item, specialisation, pointers, faults);
+            checked.push(Checked {
+                specialisation,
+                item,
+                family,
+                checks,
+            });
         }
     }
-    let tests = pointers.tests();
-    let memories = Memories::new(context, &tests);
-    let mut checks = FxHashMap::default();
-    let mut has_check: Table<Family, bool> = module.families.blank();
-    for (specialisation, item, family, mut own) in specialisations {
-        own.extend(tables::notes(&pointers.origins, &memories, item));
-        needs[family].extend(own.iter().flat_map(lengths_from_host));
-        has_check[family] |= !own.is_empty();
-        checks.insert(specialisation, own);
-    }
-    let reaches_check = facts.graph.above(&has_check);
-    let may_see_fault = facts.graph.below(&reaches_check);
-    let loops = loops::find(context.input, |family| {
-        may_see_fault[family] && !is_unchecked[family]
-    });
-    for &(_, family) in &loops {
-        has_check[family] = true;
-    }
-    let takes_bounds = facts.graph.above(&has_check);
-    for (id, family) in module.families.iter().filter(|&(id, _)| takes_bounds[id]) {
+    checked
+}
+
+/// The places in a function where a table among these memories must be noted.
+fn table_notes(origins: &Origins<'_>, memories: &Memories, item: &Item) -> Vec<Check> {
+    let note = |name| {
+        let table = origins.table(name)?;
+        memories
+            .tables
+            .contains(&table)
+            .then_some(Check::Table { name, table })
+    };
+    item.expressions.ids().filter_map(note).collect()
+}
+
+/// Gives the struct of memories to the functions that use it and to their callers. A kernel also needs what fills it in.
+fn add_hidden_parameters(
+    input: Input<'_>,
+    uses_bounds: &Table<Family, bool>,
+    needs: &mut Table<Family, BTreeSet<Hidden>>,
+) {
+    let takes_bounds = input.facts.graph.above(uses_bounds);
+    for (id, family) in input.module.families.iter() {
+        if !takes_bounds[id] {
+            continue;
+        }
         needs[id].insert(Hidden::Bounds);
         if family.is_kernel {
             needs[id].extend([Hidden::Fault, Hidden::Extents]);
         }
     }
-    let is_library = |id: Id<Family>| {
-        let mut functions = module.families[id].functions.iter();
-        reaches_check[id] && functions.any(|&function| context.is_of_library(function))
-    };
-    let library_functions = module.families.iter().map(|(id, _)| id);
-    Bounds {
-        choices: checks.values().flatten().filter_map(chosen_name).collect(),
-        spare: spare_layout(checks.values().flatten()),
-        checks,
-        memories,
-        tests,
-        loops: loops.into_iter().map(|(statement, _)| statement).collect(),
-        library_calls: library_calls(context, is_library, faults)
-            .into_iter()
-            .collect(),
-        library_functions: library_functions.filter(|&id| is_library(id)).collect(),
-    }
 }
 
+/// The hidden parameters that give the lengths which a check needs and which only the host knows.
 fn lengths_from_host(check: &Check) -> impl Iterator<Item = Hidden> {
     check.subscripts().iter().filter_map(|it| match it.limit {
         Limit::Slot(slot) | Limit::Rows(slot) => Some(Hidden::Length(slot)),
@@ -246,6 +258,7 @@ fn chosen_name(check: &Check) -> Option<ExprId> {
     }
 }
 
+/// A layout that suits every [`Substitute::Spare`] among the checks.
 fn spare_layout<'c>(checks: impl Iterator<Item = &'c Check>) -> Option<Layout> {
     let wanted = checks.filter_map(|check| match *check {
         Check::Value {
@@ -258,53 +271,4 @@ fn spare_layout<'c>(checks: impl Iterator<Item = &'c Check>) -> Option<Layout> {
         size_bytes: a.size_bytes.max(b.size_bytes),
         align_bytes: a.align_bytes.max(b.align_bytes),
     })
-}
-
-/// Gives a site to each call that the user's code makes of a function for which `is_library`.
-fn library_calls(
-    context: Context<'_>,
-    is_library: impl Fn(Id<Family>) -> bool,
-    faults: &mut Faults,
-) -> BTreeMap<ExprId, u32> {
-    let Input { module, facts, .. } = context.input;
-    let mut sites = BTreeMap::new();
-    for &(name, family) in &facts.graph.mentions {
-        let caller = module[name].context.function;
-        if is_library(family)
-            && caller.is_some_and(|caller| !context.is_of_library(caller))
-            && let Some(call) = module[module.outer(name)].parent
-        {
-            let site = Site {
-                message: as_written(module.family_name(family)),
-                ..Site::default()
-            };
-            sites.insert(call, faults.add_site(call, site));
-        }
-    }
-    sites
-}
-
-/// The functions that cannot be given hidden parameters, for the reasons that `Signatures` has errors for. They and what
-/// they call go unchecked, so that checks never stop a program from building.
-fn with_fixed_signatures(Input { module, facts, .. }: Input<'_>) -> Table<Family, bool> {
-    let mut is_fixed = module
-        .families
-        .map(|id, family| family.is_overloadable && is_builtin_function(module.family_name(id)));
-    for (_, declarator) in module.declarators.iter() {
-        if let Declared::Function(function) = declarator.declares {
-            let count = module.parameters(function).len();
-            is_fixed[module.functions[function].family] |=
-                declarator.parameters.as_ref().is_none_or(|list| {
-                    list.is_old_style || list.is_variadic || list.declarators.len() != count
-                });
-        }
-    }
-    for &(name, family) in &facts.graph.mentions {
-        let parent = module[module.outer(name)].parent;
-        let is_called = parent.is_some_and(|call| {
-            matches!(module[call].kind, ExprKind::Call { callee, .. } if module.inner(callee) == name)
-        });
-        is_fixed[family] |= !is_called || module[name].context.in_block;
-    }
-    is_fixed
 }

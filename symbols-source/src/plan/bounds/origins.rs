@@ -8,8 +8,10 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use super::chain::{Chain, Root, base_of};
-use super::memories::{Memory, of_kernels};
-use super::{Context, tables};
+use super::checks::Memory;
+use super::context::Context;
+use super::memories::of_kernels;
+use super::tables;
 use crate::analysis::addressed;
 use crate::check::is_null;
 use crate::syntax::{
@@ -25,7 +27,7 @@ pub enum Origin {
     Unsized,
     Anywhere,
     Null,
-    /// The address that a failed check gives in place of an element's. See [`Substitute`](super::Substitute).
+    /// The address that a failed check gives in place of an element's. See [`Substitute`](super::checks::Substitute).
     Withheld,
 }
 
@@ -33,7 +35,7 @@ pub enum Origin {
 #[derive(Clone, Default, PartialEq)]
 pub struct Provenance {
     pub origins: BTreeSet<Origin>,
-    /// Whether it may lead outside what it came from, since it is not simply the address of a variable or a member.
+    /// Whether the pointer may lead outside what it came from, since it is not simply the address of a variable or a member.
     pub may_stray: bool,
 }
 
@@ -57,7 +59,7 @@ impl Provenance {
     }
 }
 
-/// What holds pointers.
+/// A pointer variable, or a function's result. These are the nodes of the graph along which origins flow.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Holder {
     Variable(Id<Variable>),
@@ -106,24 +108,32 @@ impl<'a> Origins<'a> {
                 origins.locals.insert(own.variable, own.memory);
             }
         }
+        origins.propagate(pending);
+        origins
+    }
+
+    /// Fills in `held`, by passing values along the flows until no holder gets anything new. `pending` starts with what
+    /// the host gives the kernels' parameters.
+    fn propagate(&mut self, mut pending: Vec<(Holder, Provenance)>) {
         let mut takers: FxHashMap<Holder, Vec<Holder>> = FxHashMap::default();
-        for (taker, inflow) in origins.flows() {
+        for (taker, inflow) in self.flows() {
             pending.push((taker, inflow.own));
             for giver in inflow.holders {
                 takers.entry(giver).or_default().push(taker);
             }
         }
         while let Some((holder, given)) = pending.pop() {
-            let new = origins.held.entry(holder).or_default().absorb(&given);
-            if new != Provenance::default() {
-                let next = takers.get(&holder).into_iter().flatten();
-                pending.extend(next.map(|&taker| (taker, new.clone())));
+            let new = self.held.entry(holder).or_default().absorb(&given);
+            if new == Provenance::default() {
+                continue;
+            }
+            for &taker in takers.get(&holder).into_iter().flatten() {
+                pending.push((taker, new.clone()));
             }
         }
-        origins
     }
 
-    /// That of a pointer, or of an array or other lvalue's address.
+    /// The provenance of a pointer, or of the address of an array.
     pub fn of(&self, id: ExprId) -> Provenance {
         let Inflow { mut own, holders } = self.inflow(id);
         for held in holders.iter().filter_map(|it| self.held.get(it)) {
@@ -135,7 +145,10 @@ impl<'a> Origins<'a> {
     /// The table that a name makes a pointer into, if the checks can be told its size there.
     pub fn table(&self, name: ExprId) -> Option<Id<Variable>> {
         let caller = self.context.input.module.caller(name)?;
-        tables::pointed_into(self.context, name).filter(|_| !self.is_unchecked[caller])
+        if self.is_unchecked[caller] {
+            return None;
+        }
+        tables::pointed_into(self.context, name)
     }
 
     /// The origins of the address of a variable, a symbol or a literal.
@@ -154,8 +167,10 @@ impl<'a> Origins<'a> {
         if let ExprKind::Variable(variable, _) = module[object].kind {
             memories.extend(self.locals.get(&variable));
         }
+        if !memories.is_empty() {
+            return memories.into_iter().map(Origin::Memory).collect();
+        }
         match module[object].kind {
-            _ if !memories.is_empty() => memories.into_iter().map(Origin::Memory).collect(),
             ExprKind::Variable(variable, _) if !module.variables[variable].class.is_static() => {
                 [Origin::Private].into()
             }
@@ -185,10 +200,14 @@ impl<'a> Origins<'a> {
         for (_, expression) in module.expressions.iter() {
             match expression.kind {
                 ExprKind::Assign(n::ASSIGN, target, value) => {
-                    flows.extend(self.holder(target).map(|it| (it, self.inflow(value))));
+                    if let Some(holder) = self.holder(target) {
+                        flows.push((holder, self.inflow(value)));
+                    }
                 }
                 ExprKind::Assign(_, target, _) | ExprKind::Step(target) => {
-                    flows.extend(self.holder(target).map(|it| (it, straying(None))));
+                    if let Some(holder) = self.holder(target) {
+                        flows.push((holder, straying(None)));
+                    }
                 }
                 ExprKind::Call {
                     callee, arguments, ..
@@ -196,23 +215,32 @@ impl<'a> Origins<'a> {
                 _ => {}
             }
         }
+        self.add_results(&mut flows);
+        flows
+    }
+
+    /// Adds a flow for each `return` of a pointer.
+    fn add_results(&self, flows: &mut Vec<(Holder, Inflow)>) {
+        let module = self.context.input.module;
         for item in &module.items {
+            let Some(function) = item.function else {
+                continue;
+            };
+            let prototype = module.prototype(function);
+            if !prototype.is_some_and(|it| module.types.is_pointer(it.result)) {
+                continue;
+            }
+            let result = Holder::Result(module.functions[function].family);
             for statement in &module.statements[item.statements] {
-                if let StatementKind::Return(Some(value)) = statement.kind
-                    && let Some(function) = item.function
-                    && module
-                        .prototype(function)
-                        .is_some_and(|it| module.types.is_pointer(it.result))
-                {
-                    let result = Holder::Result(module.functions[function].family);
+                if let StatementKind::Return(Some(value)) = statement.kind {
                     flows.push((result, self.inflow(value)));
                 }
             }
         }
-        flows
     }
 
-    /// A kernel that is called numbers its memories for itself, so nothing flows into it.
+    /// Adds a flow for each pointer that a call passes. A kernel that is called numbers its memories for itself, so
+    /// nothing flows into it.
     fn add_arguments(
         &self,
         callee: ExprId,
@@ -301,11 +329,8 @@ impl<'a> Origins<'a> {
             }
             ExprKind::Binary(_, a, b) => {
                 inflow.own.may_stray = true;
-                pending.push(if module.types.is_integer(module[a].ty) {
-                    b
-                } else {
-                    a
-                });
+                let is_offset_first = module.types.is_integer(module[a].ty);
+                pending.push(if is_offset_first { b } else { a });
             }
             ExprKind::AddressOf(lvalue) => self.add_address(lvalue, inflow, pending),
             ExprKind::Call { callee, .. } if module.family(callee).is_some_and(is_defined) => {
@@ -317,6 +342,7 @@ impl<'a> Origins<'a> {
         }
     }
 
+    /// Adds the origins of an lvalue's address, or leaves the pointer that it is reached through in `pending`.
     fn add_address(&self, lvalue: ExprId, inflow: &mut Inflow, pending: &mut Vec<ExprId>) {
         let module = self.context.input.module;
         let Chain { root, links } = Chain::of(module, lvalue);
@@ -325,8 +351,8 @@ impl<'a> Origins<'a> {
             inflow.own.may_stray = true;
         }
         let is_of_array = |link: &ExprId| {
-            let base = base_of(module, *link).filter(|_| is_element(link));
-            base.is_some_and(|base| module.types.is_array(module[base].ty))
+            let is_array = |base: ExprId| module.types.is_array(module[base].ty);
+            is_element(link) && base_of(module, *link).is_some_and(is_array)
         };
         let is_selection =
             matches!(root, Root::Object(name) if module.selections.contains_key(&name));

@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use super::chain::{Root, name_of};
+use super::checks::{Allowed, Memory, PointerCheck, Test};
+use super::context::Context;
 use super::origins::{Origin, Origins};
 use super::sites::Use;
-use super::{Allowed, Context, Memory, PointerCheck, Test};
 use crate::analysis::Specialisation;
 use crate::layout::Space;
 use crate::plan::Faults;
@@ -16,8 +17,10 @@ use crate::syntax::{ExprId, Id};
 pub struct Pointers<'a> {
     context: Context<'a>,
     pub origins: Origins<'a>,
-    /// Each with its number.
-    tests: FxHashMap<Test, usize>,
+    /// The different tests so far.
+    pub tests: Vec<Test>,
+    /// The index of each in `tests`.
+    numbers: FxHashMap<Test, usize>,
 }
 
 /// An access through a pointer, or to an array whose length is not known.
@@ -28,7 +31,7 @@ pub struct Followed {
     pub pointer: ExprId,
     pub space: Space,
     pub used: Use,
-    /// What messages count in, if not the type that the pointer leads to.
+    /// The size of the elements that messages count, if it is not that of the pointer's target.
     pub element_bytes: Option<usize>,
 }
 
@@ -37,20 +40,22 @@ impl<'a> Pointers<'a> {
         Self {
             context,
             origins,
-            tests: FxHashMap::default(),
+            tests: Vec::new(),
+            numbers: FxHashMap::default(),
         }
     }
 
-    /// Those of all checks so far, by their numbers.
-    pub fn tests(&self) -> Vec<Test> {
-        let mut tests = Vec::from_iter(self.tests.clone());
-        tests.sort_by_key(|&(_, number)| number);
-        tests.into_iter().map(|(test, _)| test).collect()
+    fn number_of(&mut self, test: Test) -> usize {
+        *self.numbers.entry(test).or_insert_with_key(|test| {
+            self.tests.push(test.clone());
+            self.tests.len() - 1
+        })
     }
 
-    /// Where the driver is told that an lvalue with this root is.
+    /// The address space that an lvalue with this root has in the generated text.
     pub fn space_of(&self, specialisation: Id<Specialisation>, root: Root) -> Space {
-        let (module, spaces) = (self.context.input.module, &self.context.input.facts.spaces);
+        let module = self.context.input.module;
+        let spaces = &self.context.input.facts.spaces;
         let space = match root {
             Root::Pointer(pointer) => spaces.of_target(module, Some(specialisation), pointer),
             Root::Object(name) => match self.origins.of_object(name).first() {
@@ -67,7 +72,7 @@ impl<'a> Pointers<'a> {
         }
     }
 
-    /// `None` if nothing can be known of the pointer.
+    /// Returns `None` if nothing can be known of the pointer.
     pub fn check(
         &mut self,
         faults: &mut Faults,
@@ -76,24 +81,24 @@ impl<'a> Pointers<'a> {
     ) -> Option<PointerCheck> {
         let module = self.context.input.module;
         let test = test_for(followed.space, origins, self.context.moves_constants)?;
-        let count = self.tests.len();
         let target = module.types.target(module[followed.pointer].ty);
         let target_bytes =
             target.and_then(|ty| module.types.size_bytes(module.types.innermost(ty)));
         let element_bytes = followed.element_bytes.or(target_bytes).unwrap_or(1);
         let name = name_of(module, followed.pointer);
-        Some(PointerCheck {
-            test: *self.tests.entry(test).or_insert(count),
-            site: followed
-                .used
-                .site(faults, followed.place, name, element_bytes),
-        })
+        let site = followed
+            .used
+            .site(faults, followed.place, name, element_bytes);
+        let test = self.number_of(test);
+        Some(PointerCheck { test, site })
     }
 }
 
-/// A helper's specialisations share their origins, so those in other spaces are left out.
+/// The test for a pointer into this space. A helper's specialisations share their origins, so the origins in other
+/// spaces are left out.
 fn test_for(space: Space, origins: &BTreeSet<Origin>, moves_constants: bool) -> Option<Test> {
-    let (mut locals, mut others) = (Vec::new(), Vec::new());
+    let mut locals = Vec::new();
+    let mut others = Vec::new();
     for &origin in origins {
         match origin {
             Origin::Memory(memory @ Memory::Local(_)) => locals.push(memory),

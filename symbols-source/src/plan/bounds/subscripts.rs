@@ -1,8 +1,9 @@
 //! Finds the subscripts of an lvalue that could be out of range, and the length that each is checked against.
 
 use super::chain::{Chain, Root, base_of, name_of};
+use super::checks::{Limit, Subscript};
+use super::context::Context;
 use super::sites::Use;
-use super::{Context, Limit, Subscript};
 use crate::analysis::Access;
 use crate::check::integer;
 use crate::interface::catalog::Storage;
@@ -10,7 +11,7 @@ use crate::plan::Faults;
 use crate::syntax::{ExprId, ExprKind, Length, Module, TypeKind};
 
 pub struct Subscripts {
-    /// From the root outwards. A constant that is in range is not among them.
+    /// The subscripts to check, from the root outwards. A constant that is in range is not among them.
     pub checked: Vec<Subscript>,
     /// Whether only the memory around one of the arrays sets its end, so that the address must be checked too.
     pub has_open_array: bool,
@@ -18,7 +19,8 @@ pub struct Subscripts {
 
 pub fn of_chain(context: Context<'_>, faults: &mut Faults, chain: &Chain, used: Use) -> Subscripts {
     let module = context.input.module;
-    let (mut checked, mut has_open_array) = (Vec::new(), false);
+    let mut checked = Vec::new();
+    let mut has_open_array = false;
     if let Root::Object(name) = chain.root {
         checked.extend(of_selection(module, faults, name, used));
     }
@@ -30,7 +32,7 @@ pub fn of_chain(context: Context<'_>, faults: &mut Faults, chain: &Chain, used: 
         };
         let limit = limit(context, chain.root, array, depth);
         let ExprKind::Index { index, .. } = module[element].kind else {
-            // It is `*array` or `array->member`, which need a first element.
+            // The link is `*array` or `array->member`, which need a first element.
             has_open_array |= !matches!(limit, Some(Limit::Fixed(1..)));
             continue;
         };
@@ -40,8 +42,12 @@ pub fn of_chain(context: Context<'_>, faults: &mut Faults, chain: &Chain, used: 
         };
         let is_asked_for_length = Access::of(module, element).length_call.is_some();
         let allows_end = used == Use::Address && !is_asked_for_length;
-        let is_inside = matches!((limit, integer(module, index)), (Limit::Fixed(length), Some(value))
-            if (0..length as i128 + i128::from(allows_end)).contains(&value));
+        let is_inside = match (limit, integer(module, index)) {
+            (Limit::Fixed(length), Some(value)) => {
+                (0..length as i128 + i128::from(allows_end)).contains(&value)
+            }
+            _ => false,
+        };
         let ty = module[index].ty;
         if !is_inside && (module.types.is_integer(ty) || module.types.is_unknown(ty)) {
             checked.push(Subscript {
@@ -78,7 +84,8 @@ pub fn of_selection(
     })
 }
 
-/// `depth` counts the links between the root and the array. `None` if only the memory around it sets its end.
+/// The array's length, or `None` if only the memory around it sets its end. `depth` counts the links between the root
+/// and the array.
 fn limit(context: Context<'_>, root: Root, array: ExprId, depth: usize) -> Option<Limit> {
     let module = context.input.module;
     match (module.types.kind(module[array].ty), root) {

@@ -1,13 +1,12 @@
-//! Makes a memory of each `constant` table that a checked pointer can lead into.
+//! Finds the pointers into `constant` tables. Each table that a checked pointer can lead into becomes a memory.
 //!
 //! A kernel cannot name every such table, since one may be declared after it, or inside a helper. So a work-item notes a
 //! table's start and size wherever it makes a pointer into that. No pointer into it can be followed before then.
 
-use super::origins::Origins;
-use super::{Check, Context, Memories};
+use super::context::Context;
 use crate::analysis::{Access, Effect};
 use crate::plan::printing::is_printed;
-use crate::syntax::{ExprId, ExprKind, Id, Item, Length, TypeId, TypeKind, Types, Variable};
+use crate::syntax::{ExprId, ExprKind, Id, Length, TypeId, TypeKind, Types, Variable};
 
 /// The table that this use of a name makes a pointer into, if its size is known.
 pub fn pointed_into(context: Context<'_>, name: ExprId) -> Option<Id<Variable>> {
@@ -35,16 +34,4 @@ fn has_whole_size(types: &Types, ty: TypeId) -> bool {
     let mut ends = std::iter::successors(Some(ty), last);
     types.size_bytes(ty).is_some()
         && !ends.any(|ty| matches!(types.kind(ty), TypeKind::Array(_, Length::Missing)))
-}
-
-/// The places in a function where a table among these memories must be noted.
-pub fn notes(origins: &Origins<'_>, memories: &Memories, item: &Item) -> Vec<Check> {
-    let note = |name| {
-        let table = origins.table(name)?;
-        memories
-            .tables
-            .contains(&table)
-            .then_some(Check::Table { name, table })
-    };
-    item.expressions.ids().filter_map(note).collect()
 }

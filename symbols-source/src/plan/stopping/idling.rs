@@ -2,21 +2,26 @@
 
 use rustc_hash::FxHashSet;
 
+use super::meetings::{Idling, Meetings, SkippedRun};
 use super::outline::Outline;
 use crate::analysis::{Access, Effect};
 use crate::syntax::{ExprId, ExprKind, Id, Item, Module, Span, Statement, StatementKind, Variable};
 use crate::text::names::n;
 
-#[derive(Default)]
-pub struct Idling {
-    /// All the helper's runs, each with whether it needs braces.
-    pub runs: Vec<(Span, bool)>,
-    /// The conditions to take as false.
-    pub conditions: Vec<ExprId>,
-}
-
-/// `None` if a statement that waits does something that cannot be skipped, such as a call of another helper.
-pub fn plan(module: &Module, item: &Item, outline: &Outline<'_>) -> Option<Idling> {
+/// Returns `None` if the group must return at once. That is so in a kernel, with a meeting in an expression, and if a
+/// statement that waits does something that cannot be skipped, such as a call of another helper.
+pub fn plan(
+    module: &Module,
+    item: &Item,
+    outline: &Outline<'_>,
+    meetings: &Meetings,
+) -> Option<Idling> {
+    if module.families[outline.family].is_kernel
+        || !meetings.has_meeting_after_run()
+        || !meetings.expressions.is_empty()
+    {
+        return None;
+    }
     let span = |statement: Id<Statement>| module.statements[statement].span;
     let waits = |statement: Id<Statement>| outline.waits_in(span(statement));
     let mut idling = Idling::default();
@@ -26,54 +31,61 @@ pub fn plan(module: &Module, item: &Item, outline: &Outline<'_>) -> Option<Idlin
         for group in siblings.chunk_by(|&a, &b| is_block && !waits(a) && !waits(b)) {
             let first = group[0];
             if !waits(first) {
-                let run = Span::new(span(first).start, span(group[group.len() - 1]).end);
-                idling.runs.push((run, !is_block));
+                idling.runs.push(SkippedRun {
+                    span: Span::new(span(first).start, span(group[group.len() - 1]).end),
+                    needs_braces: !is_block,
+                });
                 continue;
             }
             let kind = module.statements[first].kind;
-            let children = outline.inside(Some(first));
-            let condition = match kind {
-                StatementKind::Block | StatementKind::Labelled => None,
-                StatementKind::Expression(Some(call)) if is_barrier(module, call) => None,
-                StatementKind::If(condition) | StatementKind::Loop(Some(condition)) => {
-                    Some(condition)
+            match kind {
+                StatementKind::Block | StatementKind::Labelled => {}
+                StatementKind::Expression(Some(call)) if is_barrier(module, call) => {}
+                StatementKind::If(condition) | StatementKind::Loop(Some(condition))
+                    if can_skip_condition(module, item, outline, first, condition) =>
+                {
+                    tests.push((first, condition));
                 }
                 _ => return None,
-            };
-            if let Some(condition) = condition {
-                let skipped = module[condition].span;
-                let head = head(module, outline, first);
-                let mut others = item.expressions.ids().filter(|&id| {
-                    head.contains(module[id].span) && !skipped.contains(module[id].span)
-                });
-                // The statements of a statement expression would be taken for the body.
-                let is_nested = children
-                    .iter()
-                    .any(|&child| outline.enclosure(span(child)).is_some());
-                if is_nested
-                    || outline.waits_in(skipped)
-                    || outline.waits_in(head)
-                    || others.any(|id| may_trap(module, id))
-                {
-                    return None;
-                }
-                tests.push((first, condition));
             }
+            let children = outline.inside(Some(first));
             pending.push((children, matches!(kind, StatementKind::Block)));
         }
     }
     let changed = changed_in_runs(module, item, &idling);
     for (statement, condition) in tests {
-        if !runs_its_course(module, item, outline, statement, condition, &changed) {
+        if !is_independent_of_runs(module, item, outline, statement, condition, &changed) {
             idling.conditions.push(condition);
         }
     }
     Some(idling)
 }
 
+/// Whether an idling group can go through the header of an `if` or a loop, with its condition skipped.
+fn can_skip_condition(
+    module: &Module,
+    item: &Item,
+    outline: &Outline<'_>,
+    statement: Id<Statement>,
+    condition: ExprId,
+) -> bool {
+    let skipped = module[condition].span;
+    let head = head(module, outline, statement);
+    // The statements of a statement expression would be taken for the body.
+    let is_enclosed =
+        |&child: &Id<Statement>| outline.enclosure(module.statements[child].span).is_some();
+    let does_harm = |id: ExprId| {
+        head.contains(module[id].span) && !skipped.contains(module[id].span) && may_trap(module, id)
+    };
+    !outline.inside(Some(statement)).iter().any(is_enclosed)
+        && !outline.waits_in(skipped)
+        && !outline.waits_in(head)
+        && !item.expressions.ids().any(does_harm)
+}
+
 /// The variables that a run declares or may change, and that so have no sure value once it has been skipped.
 fn changed_in_runs(module: &Module, item: &Item, idling: &Idling) -> FxHashSet<Id<Variable>> {
-    let is_in_run = |span: Span| idling.runs.iter().any(|(run, _)| run.contains(span));
+    let is_in_run = |span: Span| idling.runs.iter().any(|run| run.span.contains(span));
     let mut changed = FxHashSet::default();
     for id in item.expressions.ids() {
         let ExprKind::Variable(variable, declarator) = module[id].kind else {
@@ -90,7 +102,7 @@ fn changed_in_runs(module: &Module, item: &Item, idling: &Idling) -> FxHashSet<I
 
 /// Whether an `if` or a loop goes the same way whether or not the runs are skipped. Its condition is then left alone, so
 /// that a loop of a fixed length gets no second way out.
-fn runs_its_course(
+fn is_independent_of_runs(
     module: &Module,
     item: &Item,
     outline: &Outline<'_>,
@@ -136,7 +148,7 @@ fn is_barrier(module: &Module, call: ExprId) -> bool {
         && !module.subtree(call).ids().any(|id| may_trap(module, id))
 }
 
-/// Whether it could do harm with the values of variables whose initialisers were skipped.
+/// Whether the expression could do harm with the values of variables whose initialisers were skipped.
 fn may_trap(module: &Module, id: ExprId) -> bool {
     match module[id].kind {
         ExprKind::Binary(n::SLASH | n::PERCENT, _, divisor)

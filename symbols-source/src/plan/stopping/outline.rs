@@ -1,6 +1,8 @@
 //! The nesting of the statements of a function that waits, and the run or expression that each fault ends.
 
-use super::{Exit, Meetings, Run};
+use std::ops::Range;
+
+use super::meetings::{Exit, Meetings, Run};
 use crate::syntax::{ExprId, ExprKind, Family, Id, Item, Module, Span, Statement, StatementKind};
 use crate::text::diagnostic::Result;
 use crate::text::names::n;
@@ -11,9 +13,9 @@ pub struct Outline<'a> {
     pub family: Id<Family>,
     /// The calls that wait, in order.
     waits: Vec<ExprId>,
-    /// The statements directly inside each of the item's.
+    /// The statements directly inside each statement of the item.
     children: Vec<Vec<Id<Statement>>>,
-    /// Those of the function's body.
+    /// The statements directly inside the function's body.
     outermost: Vec<Id<Statement>>,
     /// The statement expressions and block literals, whose statements are part of an expression.
     enclosures: Vec<ExprId>,
@@ -47,6 +49,10 @@ impl<'a> Outline<'a> {
             outermost,
             enclosures: item.expressions.ids().filter(encloses).collect(),
         }
+    }
+
+    pub fn is_of(&self, item: &Item) -> bool {
+        std::ptr::eq(self.item, item)
     }
 
     /// Where a work-item goes that stops in `call`. The meeting that this takes is added to `meetings`.
@@ -142,29 +148,11 @@ impl<'a> Outline<'a> {
     /// The run of the statement at this position inside `parent`. It ends with no meeting yet.
     pub fn run(&self, parent: Option<Id<Statement>>, position: usize) -> Result<Run> {
         let siblings = self.inside(parent);
-        let waits = |&statement: &Id<Statement>| self.waits_in(self.span(statement));
-        let mut members = position..position + 1;
-        if self.is_block(parent) {
-            // The whole group takes the same `case`, so one starts a run.
-            let is_case = |statement| {
-                matches!(
-                    self.module.text.name(self.span(statement).start),
-                    n::CASE | n::DEFAULT
-                )
-            };
-            while members.start > 0
-                && !is_case(siblings[members.start])
-                && !waits(&siblings[members.start - 1])
-            {
-                members.start -= 1;
-            }
-            while siblings
-                .get(members.end)
-                .is_some_and(|next| !waits(next) && !is_case(*next))
-            {
-                members.end += 1;
-            }
-        }
+        let members = if self.is_block(parent) {
+            self.run_around(siblings, position)
+        } else {
+            position..position + 1
+        };
         let ends_block = members.end == siblings.len();
         let span = Span::new(
             self.span(siblings[members.start]).start,
@@ -186,13 +174,34 @@ impl<'a> Outline<'a> {
         })
     }
 
+    /// The positions of the statements of a block that are in one run with the statement at `position`.
+    fn run_around(&self, siblings: &[Id<Statement>], position: usize) -> Range<usize> {
+        let waits = |index: usize| self.waits_in(self.span(siblings[index]));
+        // The whole group takes the same `case`, so each `case` starts a run.
+        let is_case = |index: usize| {
+            let first_token = self.module.text.name(self.span(siblings[index]).start);
+            matches!(first_token, n::CASE | n::DEFAULT)
+        };
+        let mut start = position;
+        while start > 0 && !is_case(start) && !waits(start - 1) {
+            start -= 1;
+        }
+        let mut end = position + 1;
+        while end < siblings.len() && !waits(end) && !is_case(end) {
+            end += 1;
+        }
+        start..end
+    }
+
+    /// The exit from the statement at this position inside `parent`. Its run is added to `runs` if it needs an end.
     fn end_of_run(
         &self,
         parent: Option<Id<Statement>>,
         position: usize,
         runs: &mut Vec<Run>,
     ) -> Result<Exit> {
-        let (module, own) = (self.module, self.span(self.inside(parent)[position]));
+        let module = self.module;
+        let own = self.span(self.inside(parent)[position]);
         let known = runs.iter().rposition(|run| run.span.contains(own));
         let mut run = match known {
             Some(index) => runs.remove(index),
@@ -211,8 +220,10 @@ impl<'a> Outline<'a> {
         Ok(exit)
     }
 
+    /// The statements that jump out of a run, which consists of `members`.
     fn jumps_out_of(&self, members: &[Id<Statement>], run: Span) -> Result<Vec<Id<Statement>>> {
-        let (module, text) = (self.module, &self.module.text);
+        let module = self.module;
+        let text = &module.text;
         let mut jumps = Vec::new();
         // Each statement goes with whether a `break` and a `continue` in it would leave the run.
         let mut pending = Vec::from_iter(members.iter().rev().map(|&id| (id, true, true)));
@@ -229,7 +240,9 @@ impl<'a> Outline<'a> {
                 (StatementKind::Jump, n::GOTO) => !self.has_label(run, span),
                 _ => false,
             };
-            jumps.extend(leaves.then_some(id));
+            if leaves {
+                jumps.push(id);
+            }
             breaks_out &= !matches!(kind, StatementKind::Loop(_) | StatementKind::Switch(_));
             continues_out &= !matches!(kind, StatementKind::Loop(_));
             let inner = self.children(id).iter().rev();

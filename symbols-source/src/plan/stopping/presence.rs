@@ -22,8 +22,9 @@ pub struct Presence<'a> {
     input: Input<'a>,
     /// Whether every call of the function executes a barrier.
     always_waits: Table<Family, bool>,
-    /// Whether only a part of a group may call it.
+    /// Whether the function may be called by only a part of a group.
     is_called_apart: Table<Family, bool>,
+    /// Whether each expression can differ between the work-items of a group.
     varies: OnceCell<Table<Expr, bool>>,
 }
 
@@ -38,32 +39,40 @@ impl<'a> Presence<'a> {
             varies: OnceCell::new(),
         };
         // A helper mostly comes before its callers, so each of these loops ends after a pass or two.
-        let mut has_changed = true;
-        while std::mem::take(&mut has_changed) {
-            for outline in outlines {
-                if !presence.always_waits[outline.family] && presence.block_waits(outline, None) {
-                    presence.always_waits[outline.family] = true;
-                    has_changed = true;
-                }
-            }
-        }
-        has_changed = true;
-        while std::mem::take(&mut has_changed) {
-            for outline in outlines.iter().rev() {
-                for &call in outline.waits() {
-                    if let Some(callee) = presence.callee(call)
-                        && !presence.always_waits[callee]
-                        && !presence.is_called_apart[callee]
-                        && (presence.is_optional(call)
-                            || !presence.is_whole(outline, module[call].span))
-                    {
-                        presence.is_called_apart[callee] = true;
-                        has_changed = true;
-                    }
-                }
-            }
-        }
+        while presence.find_more_that_always_wait(outlines) {}
+        while presence.find_more_called_apart(outlines) {}
         presence
+    }
+
+    /// One pass over the functions, which returns whether it has added to `always_waits`.
+    fn find_more_that_always_wait(&mut self, outlines: &[Outline<'_>]) -> bool {
+        let mut has_found = false;
+        for outline in outlines {
+            if !self.always_waits[outline.family] && self.block_waits(outline, None) {
+                self.always_waits[outline.family] = true;
+                has_found = true;
+            }
+        }
+        has_found
+    }
+
+    /// One pass over the calls, which returns whether it has added to `is_called_apart`.
+    fn find_more_called_apart(&mut self, outlines: &[Outline<'_>]) -> bool {
+        let module = self.input.module;
+        let mut has_found = false;
+        for outline in outlines.iter().rev() {
+            for &call in outline.waits() {
+                if let Some(callee) = self.callee(call)
+                    && !self.always_waits[callee]
+                    && !self.is_called_apart[callee]
+                    && (self.is_optional(call) || !self.is_whole(outline, module[call].span))
+                {
+                    self.is_called_apart[callee] = true;
+                    has_found = true;
+                }
+            }
+        }
+        has_found
     }
 
     /// Whether the whole group comes to the statement in which these tokens start, if any work-item does.
@@ -82,6 +91,8 @@ impl<'a> Presence<'a> {
             };
             let is_sure = |&statement: &Id<Statement>| self.statement_waits(outline, statement);
             if outline.is_block(parent) {
+                // A sure barrier later in the block shows that the group is whole. So does an earlier one, or a whole group
+                // at the start, unless a statement since then can split it.
                 let (before, rest) = siblings.split_at(position);
                 let last_sure = before.iter().rposition(is_sure);
                 let since = &before[last_sure.map_or(0, |last| last + 1)..];
@@ -107,7 +118,7 @@ impl<'a> Presence<'a> {
         }
     }
 
-    /// Whether it is in a branch of `?:`, or on the right of `&&` or `||`.
+    /// Whether the call is in a branch of `?:`, or on the right of `&&` or `||`.
     fn is_optional(&self, call: ExprId) -> bool {
         let module = self.input.module;
         let mut outward = std::iter::successors(Some(call), |&id| module[id].parent);
@@ -133,7 +144,7 @@ impl<'a> Presence<'a> {
         false
     }
 
-    /// A loop is taken to run at least once.
+    /// Whether the statement is sure to execute a barrier. A loop is taken to run at least once.
     fn statement_waits(&self, outline: &Outline<'_>, statement: Id<Statement>) -> bool {
         let module = self.input.module;
         let Statement { kind, span } = module.statements[statement];
@@ -158,7 +169,7 @@ impl<'a> Presence<'a> {
         }
     }
 
-    /// Whether only some work-items may get past it.
+    /// Whether only some work-items may get past the statement.
     fn may_split(&self, outline: &Outline<'_>, statement: Id<Statement>) -> bool {
         outline.may_jump_out_of(statement)
             && outline
