@@ -92,8 +92,10 @@ impl<'a> Finders<'a> {
         let for_block = find(Among::Block);
         let with_block =
             |for_warps| regions::tidied([for_block.clone(), for_warps].concat(), positions);
-        let for_any_shape = with_block(find(ANY_WARP));
-        if axes < ALL_AXES && !for_any_shape.is_empty() {
+        let for_any_warp = find(ANY_WARP);
+        let can_save_region = axes < ALL_AXES && !for_any_warp.is_empty();
+        let for_any_shape = with_block(for_any_warp);
+        if can_save_region {
             let for_own_axes = with_block(find(Among::Warp { axes }));
             if for_own_axes != for_any_shape {
                 return Regions {
