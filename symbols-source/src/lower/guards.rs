@@ -4,7 +4,7 @@ use super::{Lowering, Scope};
 use crate::check::integer;
 use crate::output::emit::Edits;
 use crate::plan::Run;
-use crate::syntax::StatementKind;
+use crate::syntax::{Id, Statement, StatementKind};
 use crate::text::names::n;
 
 /// A condition that always holds, but that a driver cannot prove to be the same for all work-items.
@@ -35,19 +35,20 @@ pub fn lower(lowering: &Lowering<'_>, scope: Scope<'_>, edits: &mut Edits) {
     }
 }
 
-/// Whether a function may seem to lack a `return`. A guard can lead past a statement that could not end, and a `return`
-/// that has been put off until a barrier is under a condition.
+/// Whether the edits can make a function seem to lack a `return`.
 pub fn may_seem_to_fall_through(lowering: &Lowering<'_>) -> bool {
     let module = lowering.input.module;
-    let mut guarded = lowering.plan.guards.statements.iter();
     let stopping = &lowering.plan.faults.stopping;
+    // A call such as `abort()` never returned, but what stands for it may jump to a meeting, which can be passed.
+    let has_stop = !stopping.exits.is_empty();
+    // A `return` that has been put off until after a barrier is under a condition.
     let puts_off_jump = |run: &Run| !run.jumps.is_empty() && run.implied_jump != Some(n::RETURN);
     let mut runs = stopping.functions.values().flat_map(|it| &it.runs);
-    let puts_off_returns = lowering.input.environment.device.misjoins_branches
-        && (!stopping.exits.is_empty() || runs.any(puts_off_jump));
-    puts_off_returns
-        || guarded.any(|&id| match module.statements[id].kind {
-            StatementKind::Loop(Some(condition)) => integer(module, condition).is_some(),
-            _ => true,
-        })
+    // A guard can lead past a statement that could not end.
+    let may_be_endless = |&id: &Id<Statement>| match module.statements[id].kind {
+        StatementKind::Loop(Some(condition)) => integer(module, condition).is_some(),
+        _ => true,
+    };
+    let mut guarded = lowering.plan.guards.statements.iter();
+    has_stop || runs.any(puts_off_jump) || guarded.any(may_be_endless)
 }
