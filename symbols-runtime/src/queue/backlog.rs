@@ -5,10 +5,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use super::command::Command;
+use super::command::{Command, Operation};
 use super::hazards::objects;
 use super::memory::{MemoryId, StreamId, Touch};
-use super::placeholder::Placeholder;
+use super::sender::Sender;
+use super::ticket::Ticket;
+use crate::Result;
+use crate::driver::Context;
 
 /// These bound the memory of a host that goes on while a stream is held up.
 const MOST_COMMANDS: usize = 32 << 10;
@@ -17,7 +20,41 @@ const MOST_STAGED_BYTES: usize = 64 << 20;
 pub struct Held {
     pub order: u64,
     pub command: Command<'static>,
-    pub placeholder: Option<Placeholder>,
+    has_placeholder: bool,
+}
+
+impl Held {
+    pub fn new(order: u64, command: Command<'static>) -> Self {
+        Self {
+            order,
+            command,
+            has_placeholder: false,
+        }
+    }
+
+    /// Gives the command a placeholder in its stream's shared queue, unless it has one. The command then waits for the
+    /// placeholder's start as it would for one of the program's commands.
+    pub fn keep_place(
+        &mut self,
+        context: &Context,
+        sender: &mut Sender,
+        stream: StreamId,
+    ) -> Result<()> {
+        if self.has_placeholder {
+            return Ok(());
+        }
+        let queue = sender.main_queue(stream).clone();
+        let is_barrier = matches!(self.command.operation, Operation::Barrier);
+        let ticket = self.command.ticket.get_or_insert_with(Ticket::unattended);
+        let placeholders = &mut sender.stream(stream).placeholders;
+        let start = placeholders.add(context, &queue, ticket, is_barrier)?;
+        self.command
+            .after
+            .to_mut()
+            .push(Ticket::foreign(start, false));
+        self.has_placeholder = true;
+        Ok(())
+    }
 }
 
 #[derive(Default)]
@@ -28,10 +65,11 @@ struct List {
 
 #[derive(Default)]
 pub struct Backlog {
-    /// None is empty.
+    /// A stream is here only while it has held commands.
     lists: BTreeMap<StreamId, List>,
-    /// For each held command and object that it touches: whether it may change it, and its order.
-    claims: BTreeSet<(MemoryId, bool, u64)>,
+    /// An entry for each held command and each object that it touches: the object, whether the command may change it, and
+    /// the command's order.
+    uses: BTreeSet<(MemoryId, bool, u64)>,
 }
 
 impl Backlog {
@@ -69,31 +107,29 @@ impl Backlog {
         self.lists.get(&stream).is_some_and(is_full)
     }
 
-    /// Whether a command before `order` conflicts with these touches.
+    /// Whether a held command before `order` conflicts with these touches.
     pub fn conflicts(&self, touches: &[Touch], order: u64) -> bool {
-        let is_claimed = |memory, is_write| {
-            self.claims
+        let is_used = |memory, is_write| {
+            self.uses
                 .range((memory, is_write, 0)..(memory, is_write, order))
                 .next()
                 .is_some()
         };
-        objects(touches).any(|(memory, is_write)| {
-            is_claimed(memory, true) || is_write && is_claimed(memory, false)
-        })
+        objects(touches)
+            .any(|(memory, is_write)| is_used(memory, true) || is_write && is_used(memory, false))
     }
 
     /// Adds a new command, or puts back one that was popped.
     pub fn insert(&mut self, stream: StreamId, held: Held) {
-        self.claims.extend(
-            objects(&held.command.touches).map(|(memory, is_write)| (memory, is_write, held.order)),
-        );
+        for (memory, is_write) in objects(&held.command.touches) {
+            self.uses.insert((memory, is_write, held.order));
+        }
         let list = self.lists.entry(stream).or_default();
         list.staged_bytes += held.command.staged_bytes();
-        list.commands.insert(
-            list.commands
-                .partition_point(|other| other.order < held.order),
-            held,
-        );
+        let index = list
+            .commands
+            .partition_point(|other| other.order < held.order);
+        list.commands.insert(index, held);
     }
 
     pub fn pop(&mut self, stream: StreamId) -> Option<Held> {
@@ -104,7 +140,7 @@ impl Backlog {
             self.lists.remove(&stream);
         }
         for (memory, is_write) in objects(&held.command.touches) {
-            self.claims.remove(&(memory, is_write, held.order));
+            self.uses.remove(&(memory, is_write, held.order));
         }
         Some(held)
     }

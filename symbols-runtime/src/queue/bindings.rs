@@ -4,35 +4,37 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock, Weak};
 
-use cl3::error_codes::CL_OUT_OF_RESOURCES;
 use parking_lot::Mutex;
-use symbols_source::Options;
+
 use symbols_source::extents::Extent;
 
 use super::fetch::Fetch;
 use super::memory::{Access, Memory, SamplerObject, Touch};
+use super::saved::{Argument, ConstantMemory, SavedKernel};
 use crate::{Error, Result, driver};
 
+/// What one of the kernel's arguments is set to.
 enum Current {
     Unknown,
     Null,
     /// A `Weak` keeps its address from being reused.
     Memory(Weak<Memory>),
     Sampler(Weak<SamplerObject>),
-    /// With its size in bytes.
+    /// Local memory of this many bytes.
     Local(usize),
-    /// The bytes are beside it.
+    /// The bytes that are kept beside this.
     Value,
-    /// The kernel has not been given it yet.
+    /// A value that is being read from the device. The kernel has not been given it yet.
     Awaited(Fetch),
 }
 
 pub struct Bindings {
     pub kernel: driver::Kernel,
-    /// Launches that were held use this, since they are sent while other threads set arguments.
+    /// A second kernel object for launches that were held, since those are sent while other threads set arguments.
     twin: OnceLock<Arc<Mutex<driver::Kernel>>>,
+    /// Each argument, with the bytes of its last plain value.
     arguments: Vec<(Current, Vec<u8>)>,
-    /// For each argument that has an offset, the index of that. `None` if the kernel was built without any.
+    /// For each argument, the index of the one that takes its offset, if any. `None` if the kernel takes no offsets.
     offsets: Option<Vec<Option<usize>>>,
     /// The record of faults that the kernel has been given, until a launch takes it.
     pub fault_record: Option<Arc<Memory>>,
@@ -40,39 +42,12 @@ pub struct Bindings {
     pub extents: Vec<Extent>,
     /// The table of those that a checked kernel was last given, with the buffer that holds it.
     pub last_table: Option<(Vec<u8>, Arc<Memory>)>,
-    /// The rest is about the launch that is being set up.
+    // The remaining fields are about the launch that is being set up.
     pub(super) touches: Vec<Touch>,
     pub(super) samplers: Vec<Arc<SamplerObject>>,
     pub(super) constant: ConstantMemory,
     awaits_values: bool,
     lacks_offsets: bool,
-}
-
-/// What a launch's `constant` arguments take together. Some drivers limit that, and others only each one.
-#[derive(Clone, Copy, Default)]
-pub(super) struct ConstantMemory {
-    used_bytes: usize,
-    most_bytes: usize,
-}
-
-impl ConstantMemory {
-    /// Names the cause of a launch's refusal, if it is this.
-    #[cold]
-    pub fn explain(self, error: Error) -> Error {
-        let Self {
-            used_bytes,
-            most_bytes,
-        } = self;
-        if used_bytes <= most_bytes || error.driver_code() != Some(CL_OUT_OF_RESOURCES) {
-            return error;
-        }
-        let message = format!(
-            "its `constant` arguments have {used_bytes} bytes together, but the device's constant memory has \
-             {most_bytes}; build with `{}` to move them to global memory ({error})",
-            Options::GLOBAL_CONSTANTS
-        );
-        Error::limit(message).with_code(CL_OUT_OF_RESOURCES)
-    }
 }
 
 impl Bindings {
@@ -130,7 +105,7 @@ impl Bindings {
         self.set_own_offset(index, offset_bytes)
     }
 
-    /// The same for a kernel that takes offsets.
+    /// Does [`set_offset`](Self::set_offset) for a kernel that takes offsets.
     fn set_own_offset(&mut self, index: usize, offset_bytes: usize) -> Result<()> {
         match self.offsets.as_ref().and_then(|offsets| offsets[index]) {
             // SAFETY: an offset is a `ulong`.
@@ -147,19 +122,21 @@ impl Bindings {
     pub fn begin(&mut self) {
         self.touches.clear();
         self.samplers.clear();
-        (self.constant, self.awaits_values, self.lacks_offsets) =
-            (ConstantMemory::default(), false, false);
+        self.constant = ConstantMemory::default();
+        self.awaits_values = false;
+        self.lacks_offsets = false;
     }
 
     /// Notes that someone else may set these arguments.
     pub fn forget(&mut self, mut indices: Range<usize>) -> Result<()> {
-        self.arguments[indices.clone()]
-            .iter_mut()
-            .for_each(|(current, _)| *current = Current::Unknown);
+        for (current, _) in &mut self.arguments[indices.clone()] {
+            *current = Current::Unknown;
+        }
         self.extents[indices.clone()].fill(Extent::UNKNOWN);
         indices.try_for_each(|index| self.set_offset(index, 0))
     }
 
+    /// Has `set` change an argument. If that fails, the argument is unknown.
     fn replace(
         &mut self,
         index: usize,
@@ -168,7 +145,9 @@ impl Bindings {
     ) -> Result<()> {
         let current = &mut self.arguments[index].0;
         *current = Current::Unknown;
-        set(&mut self.kernel).map(|()| *current = wanted)
+        set(&mut self.kernel)?;
+        *current = wanted;
+        Ok(())
     }
 
     /// Passes memory, any of which the kernel may use.
@@ -191,15 +170,12 @@ impl Bindings {
         bytes: Range<usize>,
         may_write: bool,
     ) -> Result<()> {
-        self.touch(
-            memory,
-            bytes.clone(),
-            if may_write {
-                Access::Update
-            } else {
-                Access::Read
-            },
-        );
+        let access = if may_write {
+            Access::Update
+        } else {
+            Access::Read
+        };
+        self.touch(memory, bytes.clone(), access);
         self.extents[index] = Extent::of(bytes.len());
         self.set_untouched(index, memory, bytes.start)
     }
@@ -213,14 +189,15 @@ impl Bindings {
         offset_bytes: usize,
     ) -> Result<()> {
         self.set_offset(index, offset_bytes)?;
-        if matches!(&self.arguments[index].0, Current::Memory(current) if current.as_ptr() == Arc::as_ptr(memory))
+        if let Current::Memory(current) = &self.arguments[index].0
+            && current.as_ptr() == Arc::as_ptr(memory)
         {
             return Ok(());
         }
         self.replace_memory(index, memory)
     }
 
-    /// It is out of line so that the test above stays short.
+    /// This is out of line so that its caller stays short enough to inline.
     #[inline(never)]
     fn replace_memory(&mut self, index: usize, memory: &Arc<Memory>) -> Result<()> {
         self.replace(index, Current::Memory(Arc::downgrade(memory)), |kernel| {
@@ -235,10 +212,7 @@ impl Bindings {
 
     /// Notes an argument in constant memory, of which the device has `most_bytes`.
     pub fn count_constant(&mut self, size_bytes: usize, most_bytes: usize) {
-        self.constant = ConstantMemory {
-            used_bytes: self.constant.used_bytes.saturating_add(size_bytes),
-            most_bytes,
-        };
+        self.constant.add(size_bytes, most_bytes);
     }
 
     #[inline]
@@ -253,7 +227,8 @@ impl Bindings {
 
     pub fn set_sampler(&mut self, index: usize, sampler: &Arc<SamplerObject>) -> Result<()> {
         self.samplers.push(sampler.clone());
-        if matches!(&self.arguments[index].0, Current::Sampler(current) if current.as_ptr() == Arc::as_ptr(sampler))
+        if let Current::Sampler(current) = &self.arguments[index].0
+            && current.as_ptr() == Arc::as_ptr(sampler)
         {
             return Ok(());
         }
@@ -295,7 +270,8 @@ impl Bindings {
     ///
     /// The parameter must be a plain value.
     pub unsafe fn set_awaited(&mut self, index: usize, value: Fetch) {
-        (self.arguments[index].0, self.awaits_values) = (Current::Awaited(value), true);
+        self.arguments[index].0 = Current::Awaited(value);
+        self.awaits_values = true;
     }
 
     /// The values that the launch is yet to be given.
@@ -306,23 +282,20 @@ impl Bindings {
         } else {
             &[]
         };
-        arguments.iter().filter_map(|(current, _)| {
-            if let Current::Awaited(fetch) = current {
-                Some(fetch)
-            } else {
-                None
-            }
+        arguments.iter().filter_map(|(current, _)| match current {
+            Current::Awaited(fetch) => Some(fetch),
+            _ => None,
         })
     }
 
     /// A copy of the arguments, which must all have been set from objects that are still alive.
-    pub(super) fn save(&self) -> Result<Saved> {
+    pub(super) fn save(&self) -> Result<SavedKernel> {
         let kernel = match self.twin.get() {
             Some(twin) => twin,
-            None => self
-                .kernel
-                .twin()
-                .map(|twin| self.twin.get_or_init(|| Arc::new(Mutex::new(twin))))?,
+            None => {
+                let twin = self.kernel.twin()?;
+                self.twin.get_or_init(|| Arc::new(Mutex::new(twin)))
+            }
         };
         let save = |(current, bytes): &(Current, Vec<u8>)| match current {
             Current::Unknown => None,
@@ -338,63 +311,10 @@ impl Bindings {
         let arguments: Option<_> = self.arguments.iter().map(save).collect();
         let arguments = arguments
             .ok_or_else(|| Error::invalid("one of the kernel's arguments has not been set"))?;
-        Ok(Saved {
+        Ok(SavedKernel {
             kernel: kernel.clone(),
             arguments,
             constant: self.constant,
         })
-    }
-}
-
-enum Argument {
-    Memory(Option<Arc<Memory>>),
-    Sampler(Arc<SamplerObject>),
-    Local(usize),
-    Value(Vec<u8>),
-    Awaited(Fetch),
-}
-
-/// A kernel and its arguments, for a launch that is sent later.
-pub(super) struct Saved {
-    kernel: Arc<Mutex<driver::Kernel>>,
-    arguments: Vec<Argument>,
-    pub constant: ConstantMemory,
-}
-
-impl Saved {
-    pub fn awaited(&self) -> impl Iterator<Item = &Fetch> {
-        self.arguments.iter().filter_map(|argument| {
-            if let Argument::Awaited(fetch) = argument {
-                Some(fetch)
-            } else {
-                None
-            }
-        })
-    }
-
-    /// Gives `launch` the kernel with these arguments.
-    ///
-    /// # Safety
-    ///
-    /// The reads of the awaited values must have ended.
-    pub unsafe fn with_kernel<T>(
-        &self,
-        launch: impl FnOnce(&driver::Kernel) -> Result<T>,
-    ) -> Result<T> {
-        let mut kernel = self.kernel.lock();
-        for (index, argument) in self.arguments.iter().enumerate() {
-            match argument {
-                Argument::Memory(memory) => {
-                    kernel.set_mem(index, memory.as_ref().map(|memory| &memory.mem))
-                }
-                Argument::Sampler(sampler) => kernel.set_sampler(index, &sampler.handle),
-                Argument::Local(size_bytes) => kernel.set_local(index, *size_bytes),
-                // SAFETY: whoever set the argument vouched that the parameter is a plain value.
-                Argument::Value(bytes) => unsafe { kernel.set_value(index, bytes) },
-                // SAFETY: as above, and the caller's promise.
-                Argument::Awaited(fetch) => unsafe { kernel.set_value(index, fetch.value()) },
-            }?;
-        }
-        launch(&kernel)
     }
 }

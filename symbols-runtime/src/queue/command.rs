@@ -1,202 +1,35 @@
 //! A command, in a form that can be sent at once or kept for later.
 
 use std::borrow::Cow;
-use std::ops::Range;
+
 use std::sync::Arc;
 
-use super::bindings::{Bindings, Saved};
+use super::bindings::Bindings;
 use super::memory::{Memory, SamplerObject, Touch};
+use super::saved::SavedKernel;
 use super::ticket::Ticket;
+use super::transfer::Transfer;
 use crate::Result;
-use crate::driver::{self, Block, NdRange};
+use crate::driver::NdRange;
 
 /// What a failure means for a command, and what its own means for others.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
-    /// Cancelled if an event that it or its stream waits for fails, or if it needs data that failed work has not
-    /// written. What it should have written is then lost too.
+    /// A launch, a copy, or a write to a buffer. It is cancelled if an event that it or its stream waits for fails, or if
+    /// it reads lost data. What it should have written is then lost too.
     Work,
-    /// Like `Work`, and it is what makes its stream wait.
+    /// A `wait_for`. It is like `Work`, but if it fails, all of the stream's later work is cancelled.
     Wait,
-    /// Cancelled like `Work`, but nothing else is lost with it.
+    /// A read, or the marker of a `synchronize`. It is cancelled like `Work`, but that is no failure of its stream.
     Query,
-    /// A query that also fails if earlier work of its stream has.
+    /// A `record`. It is a query that also fails if earlier work of its stream has.
     Record,
-    /// Gives the device a value that is already settled on the host. It is never cancelled, need not wait for the rest
-    /// of its stream, and is sent again if the driver cancels it.
+    /// The library's own command, such as the write of a value that is already settled on the host. It is never cancelled,
+    /// and need not wait for the rest of its stream. A write is sent again if the driver fails it.
     Internal,
 }
 
-/// Host memory that the driver may use until a command ends.
-#[derive(Clone, Copy)]
-pub struct Host(pub *mut [u8]);
-
-// SAFETY: it is only an address. Whoever makes a command of it vouches for the memory, whichever thread sends that.
-unsafe impl Send for Host {}
-
-impl Host {
-    /// For a command that only reads it.
-    pub fn of(bytes: &[u8]) -> Self {
-        Self(std::ptr::from_ref(bytes).cast_mut())
-    }
-
-    pub fn part(self, bytes: Range<usize>) -> Self {
-        Self(std::ptr::slice_from_raw_parts_mut(
-            self.0.cast::<u8>().wrapping_add(bytes.start),
-            bytes.len(),
-        ))
-    }
-}
-
-/// What moves or sets bytes.
-pub enum Transfer {
-    Write {
-        to: Arc<Memory>,
-        offset_bytes: usize,
-        from: Host,
-    },
-    Read {
-        from: Arc<Memory>,
-        offset_bytes: usize,
-        to: Host,
-    },
-    Copy {
-        from: Arc<Memory>,
-        bytes: Range<usize>,
-        to: Arc<Memory>,
-        to_offset_bytes: usize,
-    },
-    Fill {
-        to: Arc<Memory>,
-        bytes: Range<usize>,
-        byte: u8,
-    },
-    WriteImage {
-        to: Arc<Memory>,
-        block: Block,
-        from: Host,
-    },
-    ReadImage {
-        from: Arc<Memory>,
-        block: Block,
-        to: Host,
-    },
-    ToImage {
-        from: Arc<Memory>,
-        offset_bytes: usize,
-        to: Arc<Memory>,
-        block: Block,
-    },
-    FromImage {
-        from: Arc<Memory>,
-        block: Block,
-        to: Arc<Memory>,
-        offset_bytes: usize,
-    },
-}
-
-impl Transfer {
-    pub fn uses_host_memory(&self) -> bool {
-        matches!(
-            self,
-            Self::Write { .. }
-                | Self::Read { .. }
-                | Self::WriteImage { .. }
-                | Self::ReadImage { .. }
-        )
-    }
-
-    pub fn for_driver(&self) -> driver::Command<'_> {
-        use driver::Command::*;
-        match *self {
-            Self::Write {
-                ref to,
-                offset_bytes,
-                from,
-            } => Write {
-                to: &to.mem,
-                offset_bytes,
-                from: from.0,
-            },
-            Self::Read {
-                ref from,
-                offset_bytes,
-                to,
-            } => Read {
-                from: &from.mem,
-                offset_bytes,
-                to: to.0,
-            },
-            Self::Copy {
-                ref from,
-                ref bytes,
-                ref to,
-                to_offset_bytes,
-            } => {
-                let (from_offset_bytes, size_bytes) = (bytes.start, bytes.len());
-                Copy {
-                    from: &from.mem,
-                    from_offset_bytes,
-                    to: &to.mem,
-                    to_offset_bytes,
-                    size_bytes,
-                }
-            }
-            Self::Fill {
-                ref to,
-                ref bytes,
-                byte,
-            } => Fill {
-                to: &to.mem,
-                offset_bytes: bytes.start,
-                size_bytes: bytes.len(),
-                byte,
-            },
-            Self::WriteImage {
-                ref to,
-                block,
-                from,
-            } => WriteImage {
-                to: &to.mem,
-                block,
-                from: from.0,
-            },
-            Self::ReadImage {
-                ref from,
-                block,
-                to,
-            } => ReadImage {
-                from: &from.mem,
-                block,
-                to: to.0,
-            },
-            Self::ToImage {
-                ref from,
-                offset_bytes,
-                ref to,
-                block,
-            } => ToImage {
-                from: &from.mem,
-                offset_bytes,
-                to: &to.mem,
-                block,
-            },
-            Self::FromImage {
-                ref from,
-                block,
-                ref to,
-                offset_bytes,
-            } => FromImage {
-                from: &from.mem,
-                block,
-                to: &to.mem,
-                offset_bytes,
-            },
-        }
-    }
-}
-
-pub(super) enum Operation<'a> {
+pub enum Operation<'a> {
     Transfer(Transfer),
     /// A write of a copy of the bytes, which fit one arena.
     Staged {
@@ -204,23 +37,32 @@ pub(super) enum Operation<'a> {
         offset_bytes: usize,
         bytes: Cow<'a, [u8]>,
     },
+    /// A launch with the arguments that the kernel has now.
     Launch(&'a Bindings, &'a NdRange),
-    SavedLaunch(Box<Saved>, NdRange),
+    /// A launch that is sent after its call has returned.
+    SavedLaunch(Box<SavedKernel>, NdRange),
     Marker,
     /// Like a marker, but it also holds up the program's own commands on an out-of-order queue.
     Barrier,
 }
 
-/// Host memory that it names must stay valid and otherwise untouched until it ends, and hold all of an image's region.
-/// A kernel must be sound to run over its range with its arguments. Functions that take one are `unsafe` for that.
-pub(super) struct Command<'a> {
+/// An operation, and all that decides when it runs.
+///
+/// # Contract
+///
+/// The functions that send a command are `unsafe`, and demand this of it:
+///
+/// - Host memory that it names stays valid and otherwise untouched until it ends, and holds all of an image's region.
+/// - A kernel is sound to run over its range with its arguments.
+pub struct Command<'a> {
     pub operation: Operation<'a>,
     pub role: Role,
     pub touches: Cow<'a, [Touch]>,
-    /// To be kept until it ends. Drivers do that for memory objects themselves.
+    /// These are kept until the command ends. Drivers do that for memory objects themselves.
     pub samplers: Cow<'a, [Arc<SamplerObject>]>,
+    /// The commands and events that it waits for, besides those that the order of the calls implies.
     pub after: Cow<'a, [Ticket]>,
-    /// For whoever wants to know its outcome.
+    /// `None` if nothing will ask for its outcome.
     pub ticket: Option<Ticket>,
 }
 
@@ -259,21 +101,27 @@ impl<'a> Command<'a> {
         !self.after.is_empty() || matches!(self.operation, Operation::SavedLaunch(..))
     }
 
-    /// What must have ended before it can be sent: the program's events, and reads of its arguments.
+    /// The *gates* are what must have ended before the command can be sent: the program's events, and the reads of values
+    /// that a launch takes as arguments.
     pub fn gates(&self) -> impl Iterator<Item = &Ticket> {
-        let saved = if let Operation::SavedLaunch(saved, _) = &self.operation {
-            Some(saved)
-        } else {
-            None
+        let saved = match &self.operation {
+            Operation::SavedLaunch(saved, _) => Some(saved),
+            _ => None,
         };
-        let values = saved
-            .into_iter()
-            .flat_map(|saved| saved.awaited())
-            .map(|fetch| &fetch.ticket);
+        let fetches = saved.into_iter().flat_map(|saved| saved.awaited());
+        let values = fetches.map(|fetch| &fetch.ticket);
         self.after
             .iter()
             .filter(|ticket| ticket.is_foreign())
             .chain(values)
+    }
+
+    #[inline]
+    pub fn is_launch(&self) -> bool {
+        matches!(
+            self.operation,
+            Operation::Launch(..) | Operation::SavedLaunch(..)
+        )
     }
 
     /// Whether it is a write from the host or a copy. An error from a wait for one means that it has not happened.
@@ -289,6 +137,7 @@ impl<'a> Command<'a> {
         }
     }
 
+    /// The same command in a form that can be held: it borrows nothing but the host memory of a transfer.
     pub fn into_owned(self) -> Result<Command<'static>> {
         let Self {
             operation,

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 
+use super::fault_reports;
 use super::scheduler::Scheduler;
 use super::ticket::Ticket;
 use super::watcher::Watch;
@@ -12,7 +13,7 @@ use crate::{Error, Result};
 #[derive(Clone)]
 pub struct Completion {
     pub ticket: Ticket,
-    /// Once it is gone, all commands have ended and their tickets have their verdicts.
+    /// Once the scheduler is gone, all commands have ended and their tickets have their verdicts.
     scheduler: Weak<Scheduler>,
 }
 
@@ -26,14 +27,14 @@ impl Completion {
         Self { ticket, scheduler }
     }
 
-    /// `None` while the command is still to end. An error means that the driver does not say.
+    /// The outcome, or `None` while the command is still to end. An error means that the driver does not say.
     pub fn outcome(&self) -> Result<Option<Outcome>> {
         match self.scheduler.upgrade() {
             Some(scheduler) => scheduler.outcome(&self.ticket),
-            None => Ok(self
-                .ticket
-                .ending()?
-                .map(|ending| self.ticket.verdict(ending))),
+            None => {
+                let ending = self.ticket.ending()?;
+                Ok(ending.map(|ending| self.ticket.verdict(ending)))
+            }
         }
     }
 
@@ -45,32 +46,33 @@ impl Completion {
         let (Some(clock), Some(scheduler)) = (self.ticket.clock(), self.scheduler.upgrade()) else {
             return Ok(true);
         };
-        if !scheduler.has_read_records(clock)? {
+        if !fault_reports::are_ready(&scheduler, clock)? {
             return Ok(false);
         }
-        scheduler.report_faults(clock).map(|()| true)
+        fault_reports::report(&scheduler, clock).map(|()| true)
     }
 
     /// Waits, and reports the faults of the launches behind the command. After another error it may still be running.
     pub fn wait(&self) -> Result<()> {
         self.wait_for_end()?;
         match (self.ticket.clock(), self.scheduler.upgrade()) {
-            (Some(clock), Some(scheduler)) => scheduler.report_faults(clock),
+            (Some(clock), Some(scheduler)) => fault_reports::report(&scheduler, clock),
             _ => Ok(()),
         }
     }
 
     /// What [`is_complete`](Self::is_complete) says of the command itself. It uses up no report of a fault.
     pub fn peek(&self) -> Result<bool> {
-        self.outcome()?.transpose().map(|ended| ended.is_some())
+        match self.outcome()? {
+            Some(outcome) => outcome.map(|()| true),
+            None => Ok(false),
+        }
     }
 
     fn wait_for_end(&self) -> Result<()> {
         match self.scheduler.upgrade() {
             Some(scheduler) => scheduler.wait(&self.ticket)?,
-            None => self
-                .ticket
-                .verdict(self.ticket.event().map_or(Ok(Ok(())), Event::wait)?),
+            None => self.ticket.verdict(self.ticket.wait_for_ending()?),
         }
     }
 
@@ -85,19 +87,20 @@ impl Completion {
 
     /// An event of the driver's that ends as the command does.
     pub fn export(&self, context: &Context) -> Result<Event> {
-        if let Some(event) = self
-            .ticket
-            .event()
-            .filter(|_| self.ticket.cause().is_none())
+        if let Some(event) = self.ticket.event()
+            && self.ticket.cause().is_none()
         {
             return event.try_clone();
         }
+        // A held command has no event yet, and a cancelled one has that of a marker, which succeeds.
         let proxy = UserEvent::new(context)?;
-        let (event, this) = (proxy.0.try_clone()?, self.clone());
+        let event = proxy.0.try_clone()?;
         match self.outcome()? {
             Some(outcome) => proxy.end(outcome),
             None => {
-                Watch::new(self.ticket.clone(), move || proxy.end(this.wait_for_end()))?.detach()
+                let this = self.clone();
+                let end_proxy = move || proxy.end(this.wait_for_end());
+                Watch::new(self.ticket.clone(), end_proxy)?.detach();
             }
         }
         Ok(event)

@@ -1,4 +1,4 @@
-//! Transfers that the calling thread waits for, and the pinned memory that speeds them up. No lock may be held.
+//! Transfers that the calling thread waits for, and the pinned memory that speeds them up. The caller must hold no lock.
 //!
 //! A driver copies ordinary memory into pinned memory before it can cross the bus, and NVIDIA's does so on one thread,
 //! at a quarter of the bus's speed. So here a few threads each take the next piece of a large transfer, and copy it
@@ -12,9 +12,9 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
-use super::command::{Host, Transfer};
-use super::loan::wait_until_certain;
+use super::certainty::wait_until_certain;
 use super::memory::Memory;
+use super::transfer::{Host, Transfer};
 use crate::Result;
 use crate::driver::{Command, Context, Event, Mapping, Outcome, Queue};
 
@@ -22,13 +22,13 @@ const CHUNK_BYTES: usize = 1 << 20;
 /// Below this, starting the threads costs more than they save.
 const LEAST_CHUNKED_BYTES: usize = 4 << 20;
 
-/// The largest read that goes through [`Copier::small_read`].
+/// The largest read that goes through pinned memory.
 const SMALL_READ_BYTES: usize = 8 << 10;
 
 pub struct Copier {
     context: Arc<Context>,
     queue: OnceLock<Queue>,
-    /// Two for each thread, made on first use. One transfer has them at a time.
+    /// Two chunks for each thread, made on first use. One transfer has them at a time.
     chunks: Mutex<Option<Mapping>>,
     /// Where a small read goes, made on first use. It is `None` if the system will not pin it.
     small_read: OnceLock<Option<Mapping>>,
@@ -59,25 +59,22 @@ impl Copier {
     }
 
     /// Makes a buffer that has contents from the start.
-    pub fn load(&self, contents: &[u8]) -> Result<Arc<Memory>> {
+    pub fn buffer_with(&self, contents: &[u8]) -> Result<Arc<Memory>> {
         let context = &self.context;
         if !context.device.profile.copies_contents_late || contents.is_empty() {
-            return Ok(Memory::new(
-                context,
-                context.buffer_with(contents)?,
-                contents.len(),
-            ));
+            let mem = context.buffer_with(contents)?;
+            return Ok(Memory::new(context, mem, contents.len()));
         }
-        let to = Memory::allocate(context, contents.len())?;
+        // On this driver, the first use of a buffer that was created with contents waits for all earlier work.
+        let memory = Memory::allocate(context, contents.len())?;
+        let write = Transfer::Write {
+            to: memory.clone(),
+            offset_bytes: 0,
+            from: Host::of(contents),
+        };
         // SAFETY: the contents are borrowed for the call, and nothing else has the buffer.
-        unsafe {
-            self.transfer(&Transfer::Write {
-                to: to.clone(),
-                offset_bytes: 0,
-                from: Host::of(contents),
-            })
-        }
-        .map(|()| to)
+        unsafe { self.transfer(&write) }?;
+        Ok(memory)
     }
 
     /// Whether the transfer is faster through the chunks.
@@ -95,12 +92,13 @@ impl Copier {
     ///
     /// # Safety
     ///
-    /// That must be valid and otherwise untouched meanwhile, and no command may conflict with the transfer.
+    /// The host's memory must be valid and otherwise untouched meanwhile, and no command may conflict with the transfer.
     pub(super) unsafe fn transfer(&self, transfer: &Transfer) -> Outcome {
         let queue = match self.queue.get() {
             Some(queue) => queue,
             None => {
-                Queue::new(&self.context, false).map(|queue| self.queue.get_or_init(|| queue))?
+                let queue = Queue::new(&self.context, false)?;
+                self.queue.get_or_init(|| queue)
             }
         };
         if let Transfer::Write {
@@ -168,23 +166,31 @@ impl Copier {
         unsafe { queue.transfer(transfer.for_driver()) }
     }
 
-    /// `None` if the system will not pin that much.
+    /// The chunks, or `None` if the system will not pin that much.
     fn pinned<'a>(&self, chunks: &'a mut Option<Mapping>) -> Option<&'a Mapping> {
         if chunks.is_none() {
             let cores = std::thread::available_parallelism().map_or(1, usize::from);
-            let size_bytes =
-                2 * CHUNK_BYTES * cores.min(self.context.device.profile.copying_threads);
-            let warn =
-                |error: &_| log::warn!("a large transfer goes without pinned memory: {error}");
-            *chunks = Mapping::new(&self.context, size_bytes)
-                .inspect_err(warn)
-                .ok();
+            let threads = cores.min(self.context.device.profile.copying_threads);
+            match Mapping::new(&self.context, 2 * CHUNK_BYTES * threads) {
+                Ok(mapping) => *chunks = Some(mapping),
+                Err(error) => log::warn!("a large transfer goes without pinned memory: {error}"),
+            }
         }
         chunks.as_ref()
     }
 }
 
+/// A piece of a job that is on the bus.
+struct Piece {
+    /// Its place in the host's memory.
+    bytes: Range<usize>,
+    chunk: Host,
+    event: Event,
+}
+
 impl Job<'_> {
+    /// Shares the job between this thread and some helpers.
+    ///
     /// # Safety
     ///
     /// As for [`Copier::transfer`], and nothing else may use `chunks`.
@@ -211,34 +217,45 @@ impl Job<'_> {
         })
     }
 
+    /// Takes pieces until none is left or one fails. It sends each through one chunk of `pair` before it waits for the
+    /// piece in the other.
+    ///
     /// # Safety
     ///
     /// As for [`run`](Self::run).
     unsafe fn work(&self, pair: Host) -> Outcome {
-        let (mut outcome, mut last) = (Ok(()), None);
-        for start_bytes in [0, CHUNK_BYTES].into_iter().cycle() {
-            let first = self.next_bytes.fetch_add(CHUNK_BYTES, Ordering::Relaxed);
-            let piece = first..self.host.0.len().min(first + CHUNK_BYTES);
-            let mut sent = None;
-            if outcome.is_ok() && !piece.is_empty() {
-                let chunk = pair.part(start_bytes..start_bytes + piece.len());
+        let mut outcome = Ok(());
+        let mut previous: Option<Piece> = None;
+        for chunk_start in [0, CHUNK_BYTES].into_iter().cycle() {
+            let start = self.next_bytes.fetch_add(CHUNK_BYTES, Ordering::Relaxed);
+            let bytes = start..self.host.0.len().min(start + CHUNK_BYTES);
+            let mut current = None;
+            if outcome.is_ok() && !bytes.is_empty() {
+                let chunk = pair.part(chunk_start..chunk_start + bytes.len());
                 // SAFETY: the piece is this thread's, and the chunk's last command was waited for in the turn before.
-                match unsafe { self.send(piece.clone(), chunk) } {
-                    Ok(event) => sent = Some((event, piece, chunk)),
+                match unsafe { self.send(bytes.clone(), chunk) } {
+                    Ok(event) => {
+                        current = Some(Piece {
+                            bytes,
+                            chunk,
+                            event,
+                        })
+                    }
                     Err(error) => outcome = Err(error),
                 }
             }
-            if let Some((event, piece, chunk)) = std::mem::replace(&mut last, sent) {
-                let ended = wait_until_certain(|| Event::wait(&event));
+            if let Some(piece) = previous {
+                let ended = wait_until_certain(|| piece.event.wait());
                 if ended.is_ok() && !self.is_write {
                     // SAFETY: the read into the chunk has ended, and the piece is this thread's.
-                    unsafe { copy(chunk, self.host.part(piece)) };
+                    unsafe { copy(piece.chunk, self.host.part(piece.bytes)) };
                 }
                 outcome = outcome.and(ended);
             }
-            if last.is_none() {
+            if current.is_none() {
                 break;
             }
+            previous = current;
         }
         outcome
     }
@@ -247,7 +264,8 @@ impl Job<'_> {
     ///
     /// Nothing else may use the piece or the chunk until the event has ended.
     unsafe fn send(&self, piece: Range<usize>, chunk: Host) -> Result<Event> {
-        let (mem, offset_bytes) = (&self.memory.mem, self.offset_bytes + piece.start);
+        let mem = &self.memory.mem;
+        let offset_bytes = self.offset_bytes + piece.start;
         let command = if self.is_write {
             // SAFETY: the caller's promise.
             unsafe { copy(self.host.part(piece), chunk) };

@@ -11,7 +11,8 @@ use std::sync::Arc;
 use symbols_source::fault::RECORD_BYTES;
 
 use super::bindings::Bindings;
-use super::command::{Command, Host, Operation, Role, Transfer};
+use super::command::{Command, Operation, Role};
+use super::fault_reports;
 use super::faults::FaultSites;
 use super::fetch::Fetch;
 use super::loan::Loan;
@@ -19,6 +20,7 @@ use super::memory::{Access, ImageObject, Memory, StreamId};
 use super::scheduler::Scheduler;
 use super::submitter::{Lending, Submitter};
 use super::ticket::Ticket;
+use super::transfer::{Host, Transfer};
 use super::writer::Writer;
 use crate::Result;
 use crate::driver::{Block, Context, NdRange};
@@ -75,7 +77,7 @@ impl<'a> Encoder<'a> {
 
     /// Whether the program has one of the runtime's queues, and so can hold up any command.
     pub fn program_has_a_queue(&self) -> bool {
-        self.submitter.is_exposed()
+        self.submitter.program_has_a_queue()
     }
 
     /// Whether no command is held, none is known to have failed, and the program has none of the queues.
@@ -360,7 +362,7 @@ impl Encoder<'_> {
     /// A record of faults that holds zeros.
     pub fn clean_record(&mut self) -> Result<Arc<Memory>> {
         let scheduler = self.submitter.scheduler;
-        scheduler.recycle_records()?;
+        fault_reports::recycle_records(scheduler)?;
         if let Some(record) = scheduler.locked(|schedule| schedule.faults.clean_records.pop()) {
             return Ok(record);
         }

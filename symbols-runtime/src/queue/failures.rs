@@ -1,9 +1,11 @@
 //! What has failed, until `synchronize` has reported it.
 //!
 //! Commands are numbered in the order of the calls, and each fact here holds for a range of those numbers. So a command
-//! meets the same fate whenever it happens to be sent.
+//! meets the same fate whenever it happens to be sent. Say that the launch 5 is cancelled, and that `synchronize` reports
+//! it when the last command is 9. Then a read of its output with the order 8 fails, even if it is still held and is sent
+//! later. One with the order 4 or 10 succeeds.
 
-use std::collections::hash_map::{Entry, HashMap};
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::ops::RangeInclusive;
 
 use super::command::Role;
@@ -19,31 +21,46 @@ const BARRED: &str =
 const EARLIER: &str = "earlier work of the stream has failed";
 
 /// Bytes that do not hold what they should.
+#[derive(Clone)]
 struct Loss {
     memory: MemoryId,
     bytes: RangeSet,
-    /// The stream that reports it. `None` if only writing the bytes again mends it.
+    /// The stream that reports the loss. `None` if only writing the bytes again mends it.
     stream: Option<StreamId>,
     /// The first and last of the commands that failed.
     orders: RangeInclusive<u64>,
-    /// The last command that was made before it was reported.
+    /// The last command that was made before the loss was reported.
     reported_after: Option<u64>,
     root: Error,
 }
 
+impl Loss {
+    /// Whether the command `order` comes while the bytes are lost, and reads some of them.
+    fn is_read_by(&self, touches: &[Touch], order: u64) -> bool {
+        let is_in_force =
+            *self.orders.start() < order && self.reported_after.is_none_or(|last| order <= last);
+        let reads_it = |touch: &Touch| {
+            touch.access != Access::Overwrite
+                && touch.memory == self.memory
+                && self.bytes.overlaps(&touch.bytes)
+        };
+        is_in_force && touches.iter().any(reads_it)
+    }
+}
+
 /// A stream's failures.
 struct Failure {
-    /// The first command that failed.
+    /// The order of the first command that failed.
     since: u64,
     first: Cause,
-    /// The first wait for an event that failed, if any has.
+    /// The order of the first `wait_for` whose event failed, if any has.
     barred_by: Option<u64>,
 }
 
 #[derive(Default)]
 pub struct Failures {
     losses: Vec<Loss>,
-    streams: HashMap<StreamId, Failure>,
+    streams: BTreeMap<StreamId, Failure>,
 }
 
 impl Failures {
@@ -64,61 +81,38 @@ impl Failures {
         touches: &[Touch],
         order: u64,
     ) -> Option<Cause> {
-        let because = |root: &Error, path| {
-            Some(Cause {
-                root: root.clone(),
-                path: Some(path),
-            })
-        };
-        match self
-            .streams
-            .get(&stream)
-            .filter(|failure| failure.since < order)
+        if let Some(failure) = self.streams.get(&stream)
+            && failure.since < order
         {
-            Some(failure) if role == Role::Record => return because(&failure.first.root, EARLIER),
-            Some(Failure {
-                first,
-                barred_by: Some(wait),
-                ..
-            }) if role != Role::Internal && *wait < order => {
-                return because(&first.root, BARRED);
+            let root = || failure.first.root.clone();
+            if role == Role::Record {
+                return Some(Cause::through(EARLIER, root()));
             }
-            _ => {}
+            if role != Role::Internal && failure.barred_by.is_some_and(|wait| wait < order) {
+                return Some(Cause::through(BARRED, root()));
+            }
         }
-        let loss = self.needed_losses(touches, order).next()?;
-        because(
-            &loss.root,
-            if loss.stream.is_some() {
-                UNWRITTEN
-            } else {
-                UNSENT
-            },
-        )
+        let loss = self.losses_read_by(touches, order).next()?;
+        let path = match loss.stream {
+            Some(_) => UNWRITTEN,
+            None => UNSENT,
+        };
+        Some(Cause::through(path, loss.root.clone()))
     }
 
-    /// The losses among what the command `order` reads.
-    fn needed_losses(&self, touches: &[Touch], order: u64) -> impl Iterator<Item = &Loss> {
-        self.losses.iter().filter(move |loss| {
-            let reads =
-                |touch: &Touch| touch.access != Access::Overwrite && touch.memory == loss.memory;
-            (loss.orders.start() + 1..=loss.reported_after.unwrap_or(u64::MAX)).contains(&order)
-                && touches
-                    .iter()
-                    .any(|touch| reads(touch) && loss.bytes.overlaps(&touch.bytes))
-        })
+    fn losses_read_by(&self, touches: &[Touch], order: u64) -> impl Iterator<Item = &Loss> {
+        let losses = self.losses.iter();
+        losses.filter(move |loss| loss.is_read_by(touches, order))
     }
 
-    /// Notes a command that does its work.
+    /// Notes a command that does its work, and so mends the earlier losses that it overwrites.
     pub fn succeed(&mut self, touches: &[Touch], order: u64) {
-        for touch in touches
-            .iter()
-            .filter(|touch| touch.access == Access::Overwrite)
-        {
-            let earlier = self
-                .losses
-                .iter_mut()
-                .filter(|loss| loss.memory == touch.memory && *loss.orders.end() < order);
-            earlier.for_each(|loss| loss.bytes.remove(touch.bytes.clone()));
+        for touch in touches.iter().filter(|it| it.access == Access::Overwrite) {
+            for loss in &mut self.losses {
+                if loss.memory == touch.memory && *loss.orders.end() < order {
+                    loss.bytes.remove(touch.bytes.clone());
+                }
+            }
         }
         self.losses.retain(|loss| !loss.bytes.ranges().is_empty());
     }
@@ -132,19 +126,29 @@ impl Failures {
         order: u64,
         cause: &Cause,
     ) {
-        if matches!(role, Role::Query | Role::Record) && cause.path.is_some() {
-            return;
+        match role {
+            Role::Query | Role::Record if !cause.is_own() => {}
+            Role::Internal if !cause.is_own() => self.spread_losses(touches, order),
+            _ => self.fail_stream(stream, role, touches, order, cause),
         }
-        // Upkeep only moves lost data, which stays the same loss. Its stream has not failed unless work needs that.
-        if role == Role::Internal && cause.path.is_some() {
-            let moved = self
-                .needed_losses(touches, order)
-                .map(|loss| (loss.stream, loss.reported_after, loss.root.clone()));
-            for (stream, reported_after, root) in moved.collect::<Vec<_>>() {
-                self.lose(stream, reported_after, touches, order, &root);
-            }
-            return;
+    }
+
+    /// An internal command only moves lost data, which stays the same loss. Its stream has not failed unless work needs that.
+    fn spread_losses(&mut self, touches: &[Touch], order: u64) {
+        let moved: Vec<_> = self.losses_read_by(touches, order).cloned().collect();
+        for loss in moved {
+            self.lose(loss.stream, loss.reported_after, touches, order, &loss.root);
         }
+    }
+
+    fn fail_stream(
+        &mut self,
+        stream: StreamId,
+        role: Role,
+        touches: &[Touch],
+        order: u64,
+        cause: &Cause,
+    ) {
         let new = || Failure {
             since: order,
             first: cause.clone(),
@@ -158,8 +162,8 @@ impl Failures {
         self.lose(Some(stream), None, touches, order, &cause.root);
     }
 
-    /// Notes upkeep that the driver did not do and that cannot be sent again. The host takes it as done, so to report
-    /// it once would not be enough.
+    /// Notes an internal write that the driver did not do and that cannot be sent again. The host takes it as done, so
+    /// to report it once would not be enough.
     pub fn lose_for_good(&mut self, touches: &[Touch], order: u64, root: &Error) {
         self.lose(None, None, touches, order, root);
     }
@@ -172,8 +176,8 @@ impl Failures {
         order: u64,
         root: &Error,
     ) {
-        for Touch { memory, bytes, .. } in touches.iter().filter(|touch| touch.is_write()).cloned()
-        {
+        let writes = touches.iter().filter(|touch| touch.is_write());
+        for Touch { memory, bytes, .. } in writes.cloned() {
             let is_alike = |loss: &&mut Loss| {
                 loss.memory == memory
                     && loss.stream == stream
@@ -183,14 +187,13 @@ impl Failures {
                 loss.bytes.insert(bytes);
                 loss.orders = order.min(*loss.orders.start())..=order.max(*loss.orders.end());
             } else {
-                let (bytes, root) = (RangeSet::from_iter([bytes]), root.clone());
                 self.losses.push(Loss {
                     memory,
-                    bytes,
+                    bytes: RangeSet::from_iter([bytes]),
                     stream,
                     orders: order..=order,
                     reported_after,
-                    root,
+                    root: root.clone(),
                 });
             }
         }
@@ -206,12 +209,10 @@ impl Failures {
         if failure.get().since > order {
             return Ok(());
         }
-        for loss in self
-            .losses
-            .iter_mut()
-            .filter(|loss| loss.stream == Some(stream))
-        {
-            loss.reported_after.get_or_insert(newest);
+        for loss in &mut self.losses {
+            if loss.stream == Some(stream) {
+                loss.reported_after.get_or_insert(newest);
+            }
         }
         Err(failure.remove().first.error())
     }

@@ -32,15 +32,23 @@ struct Check {
     sites: Arc<FaultSites>,
 }
 
+/// A check whose record the host has not looked at.
+pub struct UnreadRecord {
+    pub stream: StreamId,
+    pub number: u64,
+    pub read: Fetch,
+}
+
 #[derive(Default)]
 struct StreamChecks {
-    /// Those whose records the host has not looked at, oldest first.
+    /// The checks whose records the host has not looked at, oldest first.
     unread: VecDeque<Check>,
     /// The messages that are still to be reported, with the numbers of their checks.
     found: VecDeque<(u64, String)>,
 }
 
 impl StreamChecks {
+    /// The number of the oldest check that is still to be read or reported.
     fn oldest(&self) -> u64 {
         let found = self.found.front().map(|&(number, _)| number);
         let unread = self.unread.front().map(|check| check.number);
@@ -52,6 +60,7 @@ impl StreamChecks {
 pub struct Faults {
     /// A stream is here only while it has something to read or to report.
     checks: BTreeMap<StreamId, StreamChecks>,
+    /// The number of the last check.
     newest: u64,
     streams: BTreeMap<StreamId, Clock>,
     memories: BTreeMap<MemoryId, Clock>,
@@ -80,20 +89,15 @@ impl Faults {
         sites: Arc<FaultSites>,
     ) {
         self.newest += 1;
-        self.streams
-            .entry(stream)
-            .or_default()
-            .advance(stream, self.newest);
-        self.checks
-            .entry(stream)
-            .or_default()
-            .unread
-            .push_back(Check {
-                number: self.newest,
-                record,
-                read,
-                sites,
-            });
+        let clock = self.streams.entry(stream).or_default();
+        clock.advance(stream, self.newest);
+        let checks = self.checks.entry(stream).or_default();
+        checks.unread.push_back(Check {
+            number: self.newest,
+            record,
+            read,
+            sites,
+        });
     }
 
     /// What a command of the stream comes after, if it touches this memory and has no wait list.
@@ -103,6 +107,7 @@ impl Faults {
         clock
     }
 
+    /// The checks behind whatever last wrote this memory.
     fn writers(&self, touches: &[Touch]) -> Clock {
         let mut clock = Clock::default();
         clock.merge_all(
@@ -116,12 +121,14 @@ impl Faults {
     /// Moves the clocks on past a command.
     pub fn note(&mut self, stream: StreamId, command: &Command<'_>) {
         let mut clock = self.writers(&command.touches);
-        // Upkeep can overtake the rest of its stream, and the program never waits for it as such.
+        // An internal command can overtake the rest of its stream, and the program never waits for it as such.
         if command.role != Role::Internal {
             clock.merge_all(self.streams.get(&stream));
             clock.merge_all(command.after.iter().filter_map(|ticket| ticket.clock()));
             self.streams.insert(stream, clock.clone());
-            if let Some(ticket) = command.ticket.as_ref().filter(|_| !command.is_write()) {
+            if let Some(ticket) = &command.ticket
+                && !command.is_write()
+            {
                 ticket.set_clock(clock.clone());
             }
         }
@@ -130,11 +137,15 @@ impl Faults {
         }
     }
 
-    /// The read of each stream's oldest record that has not been looked at, with the number of its check.
-    pub fn oldest_unread(&self) -> impl Iterator<Item = (StreamId, u64, &Fetch)> {
+    /// Each stream's oldest record that has not been looked at.
+    pub fn oldest_unread(&self) -> impl Iterator<Item = UnreadRecord> {
         self.checks.iter().filter_map(|(&stream, checks)| {
             let check = checks.unread.front()?;
-            Some((stream, check.number, &check.read))
+            Some(UnreadRecord {
+                stream,
+                number: check.number,
+                read: check.read.clone(),
+            })
         })
     }
 

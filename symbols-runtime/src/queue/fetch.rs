@@ -1,4 +1,4 @@
-//! A read whose result nobody waits for yet.
+//! The library's own read of a few bytes, into memory that the read keeps alive.
 
 use std::cell::UnsafeCell;
 use std::sync::Arc;
@@ -9,32 +9,32 @@ use super::ticket::Ticket;
 #[derive(Clone)]
 pub struct Fetch {
     pub ticket: Ticket,
-    landing: Arc<Landing>,
+    destination: Arc<Destination>,
 }
 
-struct Landing(Box<[UnsafeCell<u8>]>);
+struct Destination(Box<[UnsafeCell<u8>]>);
 
 // SAFETY: only the driver writes the bytes, and `value` reads them only once it is known to have finished.
-unsafe impl Sync for Landing {}
+unsafe impl Sync for Destination {}
 
 impl Fetch {
     pub(super) fn new(size_bytes: usize) -> Self {
-        let landing = Arc::new(Landing(
+        let destination = Arc::new(Destination(
             (0..size_bytes).map(|_| UnsafeCell::new(0)).collect(),
         ));
         let fetch = Self {
             ticket: Ticket::default(),
-            landing,
+            destination,
         };
-        fetch.ticket.keep(fetch.landing.clone());
+        fetch.ticket.keep(fetch.destination.clone());
         fetch
     }
 
     /// Where the ticket's command is to put the bytes. The ticket keeps that memory.
     pub(super) fn bytes(&self) -> *mut [u8] {
         std::ptr::slice_from_raw_parts_mut(
-            UnsafeCell::raw_get(self.landing.0.as_ptr()),
-            self.landing.0.len(),
+            UnsafeCell::raw_get(self.destination.0.as_ptr()),
+            self.destination.0.len(),
         )
     }
 

@@ -14,7 +14,7 @@ pub struct QueueId(pub u64);
 /// A command's place in a queue. The first has the position 1.
 #[derive(Clone, Copy)]
 pub struct Point {
-    pub track: QueueId,
+    pub queue: QueueId,
     pub position: u64,
 }
 
@@ -22,7 +22,7 @@ pub struct Point {
 #[derive(Default)]
 struct Uses {
     write: Option<Point>,
-    /// The last on each queue since that write.
+    /// The last read on each queue since that write.
     reads: Vec<Point>,
 }
 
@@ -41,9 +41,8 @@ impl Hazards {
             .filter_map(|(memory, is_write)| Some((self.uses.get(&memory)?, is_write)));
         earlier
             .flat_map(|(uses, is_write)| {
-                uses.write
-                    .iter()
-                    .chain(if is_write { &uses.reads[..] } else { &[] })
+                let reads = if is_write { &uses.reads[..] } else { &[] };
+                uses.write.iter().chain(reads)
             })
             .copied()
     }
@@ -55,7 +54,7 @@ impl Hazards {
             if is_write {
                 uses.reads.clear();
                 uses.write = Some(point);
-            } else if let Some(last) = uses.reads.iter_mut().find(|last| last.track == point.track)
+            } else if let Some(last) = uses.reads.iter_mut().find(|last| last.queue == point.queue)
             {
                 *last = point;
             } else {
@@ -69,21 +68,18 @@ impl Hazards {
         const FEW: usize = 64;
         if self.uses.len() > FEW + 2 * self.kept {
             self.uses.retain(|_, uses| {
-                !uses
-                    .write
-                    .iter()
-                    .chain(&uses.reads)
-                    .all(|&point| has_ended(point))
+                let mut points = uses.write.iter().chain(&uses.reads);
+                points.any(|&point| !has_ended(point))
             });
             self.kept = self.uses.len();
         }
     }
 
     /// Forgets the reads of a queue that is gone. Streams can come and go while an object is only read.
-    pub fn forget(&mut self, track: QueueId) {
-        self.uses
-            .values_mut()
-            .for_each(|uses| uses.reads.retain(|point| point.track != track));
+    pub fn forget(&mut self, queue: QueueId) {
+        for uses in self.uses.values_mut() {
+            uses.reads.retain(|point| point.queue != queue);
+        }
     }
 }
 

@@ -88,9 +88,9 @@ impl Memory {
 pub struct ImageObject {
     pub memory: Arc<Memory>,
     pub dimensions: Dimensions,
-    /// Axes that it does not have are 1.
+    /// The size in pixels along each axis. Axes that the image does not have are 1.
     pub size: [usize; 3],
-    /// The one that the driver's image has.
+    /// The format that the driver's image has.
     pub format: Format,
 }
 
@@ -103,11 +103,8 @@ impl ImageObject {
         size: &[usize],
         format: Format,
     ) -> Self {
-        let memory = Memory::new(
-            context,
-            mem,
-            size.iter().product::<usize>() * format.size_bytes(),
-        );
+        let size_bytes = size.iter().product::<usize>() * format.size_bytes();
+        let memory = Memory::new(context, mem, size_bytes);
         Self {
             memory,
             dimensions,
@@ -116,20 +113,15 @@ impl ImageObject {
         }
     }
 
-    /// One that holds garbage.
+    /// An image that holds garbage.
     pub fn allocate(
         context: &Arc<Context>,
         dimensions: Dimensions,
         size: &[usize],
         format: Format,
     ) -> Result<Self> {
-        Ok(Self::new(
-            context,
-            context.image(dimensions, size, format)?,
-            dimensions,
-            size,
-            format,
-        ))
+        let mem = context.image(dimensions, size, format)?;
+        Ok(Self::new(context, mem, dimensions, size, format))
     }
 
     pub fn whole(&self) -> Block {
@@ -148,18 +140,20 @@ impl ImageObject {
     }
 
     pub(super) fn writing(&self, block: Block) -> Touch {
+        // A block is no range of bytes, so a write to a part counts as a change of the whole.
+        let access = if block == self.whole() {
+            Access::Overwrite
+        } else {
+            Access::Update
+        };
         Touch {
-            access: if block == self.whole() {
-                Access::Overwrite
-            } else {
-                Access::Update
-            },
+            access,
             ..self.reading()
         }
     }
 }
 
-/// A sampler.
+/// A sampler, and the context that it belongs to.
 pub struct SamplerObject {
     pub handle: Sampler,
     pub context: Arc<Context>,

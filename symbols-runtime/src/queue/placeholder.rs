@@ -1,8 +1,17 @@
 //! Keeps a held command's place in a queue that the program uses too.
 //!
-//! The program's commands go straight to the driver, so they would overtake it. The shared queue therefore gets a marker,
-//! and then a *stand-in* that waits for a user event, the *baton*. The command runs on a queue of the library's own, after
-//! the marker, and its end ends the baton.
+//! The program's commands go straight to the driver, so they would overtake a command that is held on the host. The
+//! shared queue therefore gets a *placeholder* in its place: a marker, and then a barrier that waits for a user event of
+//! ours. The command itself later runs on the stream's side queue, after the marker. When it has ended, a thread sets the
+//! user event, which lets the program's commands go on.
+//!
+//! ```text
+//! shared queue:  program's A -> marker -> barrier . . . . . . . -> program's B
+//!                                  \                     / user event
+//! side queue:                       `-> held command ---'
+//! ```
+//!
+//! The user event always succeeds, even if the command is cancelled, since drivers do not recover from one that fails.
 
 use std::collections::VecDeque;
 use std::slice;
@@ -16,56 +25,60 @@ use super::watcher::Watch;
 use crate::Result;
 use crate::driver::{Command, Context, Event, Mem, Queue, UserEvent};
 
-pub struct Placeholder {
-    /// What the command must wait for.
-    pub start: Event,
-    /// Ends once the stand-in holds nothing up.
-    pub end: Event,
-}
+/// How long to pause when the system has no thread for a watch.
+const RETRY_PAUSE: Duration = Duration::from_millis(1);
 
 /// The placeholders of one queue.
 #[derive(Default)]
 pub struct Placeholders {
-    batons: Batons,
-    /// A byte that nothing reads.
-    spare: Option<Mem>,
+    waiting: Waiting,
+    /// The user event of the newest placeholder. Once it has ended, none holds up the program's commands.
+    pub newest: Option<Event>,
+    /// A byte that nothing reads, for [`mark`](Self::mark).
+    dummy: Option<Mem>,
 }
 
 impl Placeholders {
-    /// The stand-in ends when `ticket` does, even if this fails. It is a barrier if the command is one.
+    /// Enqueues a placeholder that lasts until `ticket` ends, and returns the event that the ticket's command must wait
+    /// for. If this fails, the placeholder may be in the queue all the same.
     pub fn add(
         &mut self,
         context: &Context,
         queue: &Queue,
         ticket: &Ticket,
         is_barrier: bool,
-    ) -> Result<Placeholder> {
-        // Some drivers complete the commands of one flush together.
-        let start = self
-            .mark(context, queue)
-            .and_then(|marker| queue.flush().map(|()| marker))?;
-        let event = UserEvent::new(context)?;
-        let (end, mut enqueued) = (event.0.try_clone()?, vec![start.try_clone()?]);
-        let mut batons = self.batons.0.lock();
-        if batons.is_empty() {
-            self.batons.watch(ticket)?;
+    ) -> Result<Event> {
+        let start = self.mark(context, queue)?;
+        // Some drivers complete the commands of one flush together, so the marker gets a flush of its own.
+        queue.flush()?;
+        let release = UserEvent::new(context)?;
+        let released = release.0.try_clone()?;
+        let mut enqueued = vec![start.try_clone()?];
+
+        let mut waiting = self.waiting.0.lock();
+        if waiting.is_empty() {
+            self.waiting.watch(ticket)?;
         }
-        let enqueue = if is_barrier || !queue.is_out_of_order {
-            Queue::barrier
+        let wait_list = slice::from_ref(&released);
+        // Out of order, only a command that is a barrier itself may hold up the program's.
+        let end = if is_barrier || !queue.is_out_of_order {
+            queue.barrier(wait_list)
         } else {
-            Queue::marker
+            queue.marker(wait_list)
         };
-        let stand_in =
-            enqueue(queue, slice::from_ref(&end)).map(|stand_in| enqueued.push(stand_in));
-        batons.push_back(Baton {
+        // The watch expects an entry, even if the driver has refused the command.
+        let accepted = end.map(|event| enqueued.push(event));
+        waiting.push_back(Placeholder {
             ticket: ticket.clone(),
-            event,
+            release,
             enqueued,
         });
-        drop(batons);
-        stand_in
-            .and_then(|()| queue.flush())
-            .map(|()| Placeholder { start, end })
+        drop(waiting);
+
+        accepted?;
+        queue.flush()?;
+        self.newest = Some(released);
+        Ok(start)
     }
 
     /// Enqueues a marker that waits for just what any other command in its place would.
@@ -74,66 +87,66 @@ impl Placeholders {
             return queue.marker(&[]);
         }
         // A real marker would wait for all of the program's commands, and not only for its barriers.
-        let to = match &mut self.spare {
-            Some(spare) => spare,
+        let dummy = match &mut self.dummy {
+            Some(dummy) => dummy,
             empty => empty.insert(context.buffer(1)?),
         };
-        // SAFETY: it names no host memory.
-        unsafe {
-            queue.enqueue_with_event(
-                Command::Fill {
-                    to,
-                    offset_bytes: 0,
-                    size_bytes: 1,
-                    byte: 0,
-                },
-                &[],
-            )
-        }
+        let fill = Command::Fill {
+            to: dummy,
+            offset_bytes: 0,
+            size_bytes: 1,
+            byte: 0,
+        };
+        // SAFETY: a fill names no host memory.
+        unsafe { queue.enqueue_with_event(fill, &[]) }
     }
 }
 
-struct Baton {
+struct Placeholder {
+    /// The held command's.
     ticket: Ticket,
-    event: UserEvent,
-    /// The marker and the stand-in. The program's own commands may have the driver cancel them.
+    release: UserEvent,
+    /// The events of the placeholder's two commands. The program's own commands may have the driver cancel them.
     enqueued: Vec<Event>,
 }
 
-/// The batons that have yet to end, oldest first. Their commands end in that order, so only the oldest is watched.
+/// The placeholders that have yet to be released, oldest first. Their commands end in that order, so only the oldest is
+/// watched.
 #[derive(Clone, Default)]
-struct Batons(Arc<Mutex<VecDeque<Baton>>>);
+struct Waiting(Arc<Mutex<VecDeque<Placeholder>>>);
 
-impl Batons {
+impl Waiting {
     fn watch(&self, oldest: &Ticket) -> Result<()> {
         let this = self.clone();
-        Watch::new(oldest.clone(), move || this.follow()).map(Watch::detach)
+        Watch::new(oldest.clone(), move || this.release_in_turn())?.detach();
+        Ok(())
     }
 
-    /// Ends the oldest baton, whose command has ended, and then each further one until a command is still held.
-    fn follow(&self) {
-        while let Some(next) = self.end_oldest() {
+    /// Releases the oldest placeholder, whose command has ended, and then each further one as its command ends. At a
+    /// command that is still held, a watch takes over.
+    fn release_in_turn(&self) {
+        while let Some(next) = self.release_oldest() {
             while next.is_held() {
                 if self.watch(&next).is_ok() {
                     return;
                 }
-                std::thread::sleep(Duration::from_millis(1));
+                std::thread::sleep(RETRY_PAUSE);
             }
+            // The command's outcome is reported through its ticket.
             drop(next.event().map(Event::wait));
         }
     }
 
-    /// Returns the next baton's ticket.
-    fn end_oldest(&self) -> Option<Ticket> {
-        let mut batons = self.0.lock();
-        let Baton {
-            event, enqueued, ..
-        } = batons.pop_front()?;
-        let next = batons.front().map(|next| next.ticket.clone());
-        drop(batons);
-        // It always succeeds, since drivers do not recover from an event that fails.
-        event.end(Ok(()));
-        enqueued.iter().for_each(Event::leak_if_cancelled);
+    /// Returns the ticket of the next placeholder.
+    fn release_oldest(&self) -> Option<Ticket> {
+        let mut waiting = self.0.lock();
+        let oldest = waiting.pop_front()?;
+        let next = waiting.front().map(|next| next.ticket.clone());
+        drop(waiting);
+        oldest.release.end(Ok(()));
+        for event in &oldest.enqueued {
+            event.leak_if_cancelled();
+        }
         next
     }
 }

@@ -26,15 +26,16 @@ impl RangeSet {
         if range.is_empty() {
             return 0..0;
         }
-        self.0.partition_point(|other| other.end <= range.start)
-            ..self.0.partition_point(|other| other.start < range.end)
+        let first = self.0.partition_point(|other| other.end <= range.start);
+        let end = self.0.partition_point(|other| other.start < range.end);
+        first..end
     }
 
     pub fn overlaps(&self, range: &Range<usize>) -> bool {
         !self.overlapping(range).is_empty()
     }
 
-    /// From the first to the last of its offsets that are in `range`. Empty if there are none.
+    /// The range from the first to the last of the set's offsets that are in `range`. It is empty if there are none.
     pub fn hull(&self, range: Range<usize>) -> Range<usize> {
         let inside = &self.0[self.overlapping(&range)];
         let ends = inside.first().zip(inside.last());
@@ -51,8 +52,9 @@ impl RangeSet {
         if touching.is_empty() {
             return self.0.insert(touching.start, range);
         }
-        self.0[touching.start] = range.start.min(self.0[touching.start].start)
-            ..range.end.max(self.0[touching.end - 1].end);
+        let start = range.start.min(self.0[touching.start].start);
+        let end = range.end.max(self.0[touching.end - 1].end);
+        self.0[touching.start] = start..end;
         self.0.drain(touching.start + 1..touching.end);
     }
 
@@ -75,7 +77,9 @@ impl RangeSet {
 impl FromIterator<Range<usize>> for RangeSet {
     fn from_iter<I: IntoIterator<Item = Range<usize>>>(ranges: I) -> Self {
         let mut set = Self::default();
-        ranges.into_iter().for_each(|range| set.insert(range));
+        for range in ranges {
+            set.insert(range);
+        }
         set
     }
 }

@@ -1,195 +1,164 @@
-//! What follows when the driver fails commands that it was given.
+//! What follows when the driver fails commands that it has accepted.
 //!
 //! That takes a fault on the device, or a failure among the program's own commands on a shared queue. It is found out
 //! late, so the commands in flight are gone through again in the order of the calls, to see what each was given.
+//!
+//! Say that a write of the symbol `N` has failed, and that a launch which reads `N` has since completed. The write is
+//! *blamed*, so `N` is lost. The launch is then blamed too, since it read lost bytes. The host takes the write as done,
+//! so it is sent again, but for any bytes that later commands have overwritten.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::command::{Command, Operation, Role, Transfer};
-use super::device_queue::{Content, DeviceQueue, Flight, Redo};
+use super::command::{Command, Operation, Role};
 use super::device_queues::DeviceQueues;
 use super::failures::Failures;
-use super::hazards::{Point, QueueId};
+use super::hazards::QueueId;
 use super::memory::{Access, Memory, StreamId, Touch};
 use super::ranges::RangeSet;
 use super::stream_state::Streams;
 use super::ticket::{Cause, Ticket};
+use super::tracked::{Content, Redo};
+use super::transfer::Transfer;
 use crate::{Error, Result};
 
-/// A write that the driver has cancelled, less what later ones have replaced.
-struct Resend {
-    stream: StreamId,
-    order: u64,
-    root: Error,
-    command: Command<'static>,
-}
-
-struct Entry {
-    track: QueueId,
+/// A tracked command of any queue.
+struct InFlight {
+    queue: QueueId,
+    /// Its index among that queue's tracked commands.
     index: usize,
     order: u64,
     touches: Vec<Touch>,
     has_failed: bool,
 }
 
-/// Finds out what has ended, and how, and gives up what it borrowed.
-pub fn settle(queues: &mut DeviceQueues, failures: &mut Failures, streams: &Streams) -> Result<()> {
-    let examine = |queues: &mut DeviceQueues| -> Result<Vec<Point>> {
-        queues
-            .all
-            .iter_mut()
-            .map(|(&track, queue)| {
-                Ok(Point {
-                    track,
-                    position: queue.examine()?,
-                })
-            })
-            .collect()
-    };
-    let ended = examine(queues)?;
-    // What has ended on one queue may have come after a failure on another, which was looked at too soon.
-    if ended.len() > 1 {
-        examine(queues)?;
-    }
-    let has_failure = |track: &DeviceQueue| {
-        track
-            .flights
-            .iter()
-            .take_while(|flight| flight.outcome.is_some())
-            .any(Flight::has_new_failure)
-    };
-    if queues.all.values().any(has_failure) {
-        recover(queues, failures, streams)?;
-    }
-    queues.retire(ended);
-    Ok(())
+/// A part of an internal write that the driver has failed.
+struct Resend {
+    stream: StreamId,
+    order: u64,
+    /// Why the first attempt failed.
+    root: Error,
+    command: Command<'static>,
 }
 
-/// Notes all that has failed, and sends lost upkeep again.
+/// Notes all that has failed, and sends lost internal writes again.
 #[cold]
 pub fn recover(
     queues: &mut DeviceQueues,
     failures: &mut Failures,
     streams: &Streams,
 ) -> Result<()> {
-    for Resend {
-        stream,
-        order,
-        root,
-        command,
-    } in blame(queues, failures)?
-    {
-        let track = streams[&stream].late_track();
-        // SAFETY: its bytes are its own, or kept by its ticket.
-        match unsafe { queues.send(track, &command, order, None, Vec::new()) } {
-            // Only once, since some drivers go on failing everything.
-            Ok(_) => queues
-                .get(track)
-                .flights
-                .back_mut()
-                .into_iter()
-                .for_each(|flight| flight.redo = None),
-            Err(_) => failures.lose_for_good(&command.touches, order, &root),
-        }
+    let in_flight = in_order_of_calls(queues)?;
+    let mut resends = Vec::new();
+    for (index, command) in in_flight.iter().enumerate() {
+        resends.extend(blame(queues, failures, command, &in_flight[index + 1..]));
+    }
+    // A cancelled command may have been all that ordered two others.
+    queues.raise_floor();
+    for resend in resends {
+        let queue = streams[&resend.stream].queue_for_held();
+        send_again(queues, failures, queue, &resend);
     }
     Ok(())
 }
 
-/// Blames the commands that have failed and those that used their results. Returns the writes to send again.
-fn blame(queues: &mut DeviceQueues, failures: &mut Failures) -> Result<Vec<Resend>> {
-    let mut entries = Vec::new();
-    for (&id, track) in &mut queues.all {
+fn in_order_of_calls(queues: &mut DeviceQueues) -> Result<Vec<InFlight>> {
+    let mut in_flight = Vec::new();
+    for (&id, queue) in &mut queues.all {
         // Cancelling spreads from older commands to newer ones, so none is missed that a failed one came after.
-        for index in (0..track.flights.len()).rev() {
-            let has_failed = track.flights[index].examine()? == Some(false);
-            let Flight {
-                position, order, ..
-            } = track.flights[index];
-            entries.push(Entry {
-                track: id,
+        for index in (0..queue.tracked.len()).rev() {
+            queue.tracked[index].examine()?;
+            let command = &queue.tracked[index];
+            in_flight.push(InFlight {
+                queue: id,
                 index,
-                order,
-                touches: track.touches_at(position),
-                has_failed,
+                order: command.order,
+                touches: queue.touches_at(command.position),
+                has_failed: command.has_failed(),
             });
         }
     }
-    entries.sort_by_key(|entry| entry.order);
-    let mut resends = Vec::new();
-    for (
-        at,
-        Entry {
-            track,
-            index,
-            order,
-            touches,
-            ..
-        },
-    ) in entries.iter().enumerate()
-    {
-        let track = queues.get(*track);
-        let (stream, flight) = (track.stream, &mut track.flights[*index]);
-        if flight.is_blamed {
-            continue;
-        }
-        let cause = match &flight.outcome {
-            Some(Err(root)) => Some(Cause::own(root.clone())),
-            _ => failures.obstacle(stream, flight.role, touches, *order),
-        };
-        let Some(cause) = cause else {
-            failures.succeed(touches, *order);
-            continue;
-        };
-        failures.fail(stream, flight.role, touches, *order, &cause);
-        flight.ticket.iter().for_each(|ticket| ticket.fail(&cause));
-        flight.is_blamed = matches!(flight.outcome, Some(Err(_))) || flight.role != Role::Internal;
-        // Whoever still owns the host memory of a write learns of its failure.
-        let is_unattended = flight.ticket.as_ref().is_none_or(Ticket::is_unattended);
-        if flight.role == Role::Internal && cause.path.is_none() && is_unattended {
-            let Some(redo) = flight.redo.take() else {
-                failures.lose_for_good(touches, *order, &cause.root);
-                continue;
-            };
-            let commands = rewrites(&redo, flight.ticket.as_ref(), &entries[at + 1..]);
-            resends.extend(commands.into_iter().map(|command| Resend {
-                stream,
-                order: *order,
-                root: cause.root.clone(),
-                command,
-            }));
-        }
-    }
-    queues.raise_floor();
-    Ok(resends)
+    in_flight.sort_by_key(|command| command.order);
+    Ok(in_flight)
 }
 
-fn rewrites(redo: &Redo, owner: Option<&Ticket>, later: &[Entry]) -> Vec<Command<'static>> {
+/// Counts a command as failed if the driver has failed it, or if it used lost data. Returns what to send again for it.
+fn blame(
+    queues: &mut DeviceQueues,
+    failures: &mut Failures,
+    command: &InFlight,
+    later: &[InFlight],
+) -> Vec<Resend> {
+    let &InFlight {
+        order, ref touches, ..
+    } = command;
+    let queue = queues.get(command.queue);
+    let stream = queue.stream;
+    let tracked = &mut queue.tracked[command.index];
+    if tracked.is_blamed {
+        return Vec::new();
+    }
+    let cause = match &tracked.outcome {
+        Some(Err(root)) => Some(Cause::own(root.clone())),
+        _ => failures.obstacle(stream, tracked.role, touches, order),
+    };
+    let Some(cause) = cause else {
+        failures.succeed(touches, order);
+        return Vec::new();
+    };
+    failures.fail(stream, tracked.role, touches, order, &cause);
+    if let Some(ticket) = &tracked.ticket {
+        ticket.fail(&cause);
+    }
+    let is_internal = tracked.role == Role::Internal;
+    // An internal command that only met lost data is looked at again, since the driver may yet fail it.
+    tracked.is_blamed = tracked.has_failed() || !is_internal;
+
+    // A caller that still owns the host memory of a write learns of its failure, and can make it again.
+    let is_unattended = tracked.ticket.as_ref().is_none_or(Ticket::is_unattended);
+    if !(is_internal && cause.is_own() && is_unattended) {
+        return Vec::new();
+    }
+    let Some(redo) = tracked.redo.take() else {
+        failures.lose_for_good(touches, order, &cause.root);
+        return Vec::new();
+    };
     let Some(to) = redo.to.upgrade() else {
         return Vec::new();
     };
-    let mut left = RangeSet::from_iter([redo.bytes.clone()]);
-    let touches = later
-        .iter()
-        .filter(|entry| !entry.has_failed)
-        .flat_map(|entry| &entry.touches);
-    for touch in touches.filter(|touch| touch.memory == to.id && touch.access == Access::Overwrite)
-    {
-        left.remove(touch.bytes.clone());
-    }
-    left.ranges()
-        .iter()
-        .map(|bytes| rewrite(redo, owner, &to, bytes.clone()))
-        .collect()
+    let resend = |bytes: &Range<usize>| Resend {
+        stream,
+        order,
+        root: cause.root.clone(),
+        command: rewrite(&redo, tracked.ticket.as_ref(), &to, bytes.clone()),
+    };
+    let left = not_overwritten(&to, redo.bytes.clone(), later);
+    left.ranges().iter().map(resend).collect()
 }
 
+/// The part of `bytes` that none of the `later` commands sets.
+fn not_overwritten(memory: &Memory, bytes: Range<usize>, later: &[InFlight]) -> RangeSet {
+    let mut left = RangeSet::from_iter([bytes]);
+    for command in later.iter().filter(|command| !command.has_failed) {
+        for touch in &command.touches {
+            if touch.memory == memory.id && touch.access == Access::Overwrite {
+                left.remove(touch.bytes.clone());
+            }
+        }
+    }
+    left
+}
+
+/// A command that writes some of the bytes of `redo`. `owner` is the ticket of the first attempt.
 fn rewrite(
     redo: &Redo,
     owner: Option<&Ticket>,
     to: &Arc<Memory>,
-    bytes: std::ops::Range<usize>,
+    bytes: Range<usize>,
 ) -> Command<'static> {
     let touches = vec![to.touch(bytes.clone(), Access::Overwrite)];
-    let (to, offset_bytes, ticket) = (to.clone(), bytes.start, Ticket::default());
+    let to = to.clone();
+    let offset_bytes = bytes.start;
     let part = bytes.start - redo.bytes.start..bytes.end - redo.bytes.start;
     let operation = match redo.content {
         Content::Byte(byte) => Operation::Transfer(Transfer::Fill { to, bytes, byte }),
@@ -199,7 +168,7 @@ fn rewrite(
             from: host.part(part),
         }),
         Content::Staged(host) => {
-            // SAFETY: the bytes are in an arena, which is kept until the flight is retired.
+            // SAFETY: the bytes are in an arena, which is kept until the first attempt is retired.
             let bytes = unsafe { &*host.part(part).0 };
             Operation::Staged {
                 to,
@@ -208,10 +177,23 @@ fn rewrite(
             }
         }
     };
+    let ticket = Ticket::default();
     ticket.keep(owner.cloned());
     Command {
         touches: touches.into(),
         ticket: Some(ticket),
         ..Command::new(operation, Role::Internal, &[])
+    }
+}
+
+fn send_again(queues: &mut DeviceQueues, failures: &mut Failures, queue: QueueId, resend: &Resend) {
+    let Resend { order, command, .. } = resend;
+    // SAFETY: the command's bytes are its own, or are kept by its ticket.
+    if unsafe { queues.send(queue, command, *order, None, Vec::new()) }.is_err() {
+        return failures.lose_for_good(&command.touches, *order, &resend.root);
+    }
+    // There is no third attempt, since some drivers go on failing everything.
+    if let Some(sent) = queues.get(queue).tracked.back_mut() {
+        sent.redo = None;
     }
 }

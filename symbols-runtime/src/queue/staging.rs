@@ -4,16 +4,16 @@
 
 use std::collections::VecDeque;
 
-use super::command::Host;
+use super::transfer::Host;
 
 /// The size of an arena, and so of the largest write that is staged.
 pub const ARENA_BYTES: usize = 64 << 10;
 
 #[derive(Default)]
 pub struct Staging {
-    /// Never grows past its first capacity, so its bytes stay where they are.
+    /// The arena that is being filled. It never grows past its first capacity, so its bytes stay where they are.
     open: Vec<u8>,
-    /// Each with a position in the queue after which no command reads it.
+    /// The arenas that are full, each with a position in the queue after which no command reads it.
     full: VecDeque<(u64, Vec<u8>)>,
     spare: Vec<u8>,
 }
@@ -29,10 +29,9 @@ impl Staging {
     pub fn stage(&mut self, bytes: &[u8], sent: u64) -> Host {
         assert!(bytes.len() <= ARENA_BYTES);
         if !self.has_room(bytes.len()) {
-            self.full.push_back((
-                sent,
-                std::mem::replace(&mut self.open, std::mem::take(&mut self.spare)),
-            ));
+            let empty = std::mem::take(&mut self.spare);
+            let filled = std::mem::replace(&mut self.open, empty);
+            self.full.push_back((sent, filled));
         }
         if self.open.is_empty() {
             self.open.reserve_exact(ARENA_BYTES);
@@ -50,7 +49,7 @@ impl Staging {
         self.full.len()
     }
 
-    /// Every command up to the position `ended` must be known to have ended.
+    /// Frees the arenas of the commands up to the position `ended`, which must be known to have ended.
     pub fn release(&mut self, ended: u64) {
         let count = self.full.partition_point(|(last, _)| *last <= ended);
         if let Some((_, arena)) = self.full.drain(..count).next_back() {

@@ -1,6 +1,6 @@
-//! A launch that is in no stream's order, and so waits for none of it. No lock may be held, since it is waited for.
+//! A launch that is in no stream's order, and so waits for none of it. The caller must hold no lock, since this waits.
 
-use super::loan::wait_until_certain;
+use super::certainty::wait_until_certain;
 use super::memory::Memory;
 use crate::Result;
 use crate::driver::{Command, Context, Kernel, NdRange, Queue};
@@ -21,14 +21,11 @@ pub unsafe fn run_alone<const N: usize>(
         let event = unsafe { queue.enqueue_with_event(command, &[]) }?;
         wait_until_certain(|| event.wait())
     };
-    for Memory {
-        mem, size_bytes, ..
-    } in outputs
-    {
+    for memory in outputs {
         run(Command::Fill {
-            to: mem,
+            to: &memory.mem,
             offset_bytes: 0,
-            size_bytes: *size_bytes,
+            size_bytes: memory.size_bytes,
             byte: 0,
         })?;
     }

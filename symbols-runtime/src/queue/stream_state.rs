@@ -1,70 +1,73 @@
-//! Which of the driver's queues a stream's commands take.
+//! What the schedule keeps for each stream.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use super::backlog::Held;
-use super::command::Operation;
 use super::hazards::{Point, QueueId};
 use super::memory::StreamId;
 use super::placeholder::Placeholders;
 use super::ticket::Ticket;
 use super::watcher::Watch;
-use crate::Result;
-use crate::driver::{Context, Event, Queue};
 
 pub type Streams = BTreeMap<StreamId, StreamState>;
 
-/// A stream's queues.
 pub struct StreamState {
-    pub own: QueueId,
-    /// If the program has `own`: the queue for commands that were held.
-    pub detour: Option<QueueId>,
-    /// The last command that was sent.
-    pub last: Option<Point>,
-    placeholders: Placeholders,
-    /// Ends once no stand-in of ours holds up the program's commands.
-    pub last_placeholder: Option<Event>,
-    /// Goes on with the held commands when what holds up the first has ended.
-    pub watch: Option<(Ticket, Watch)>,
+    /// The queue that the stream was made with, and that the program may share.
+    pub main_queue: QueueId,
+    /// The queue for commands that were held, once the program shares the main one.
+    pub side_queue: Option<QueueId>,
+    pub last_sent: Option<Point>,
+    pub placeholders: Placeholders,
+    /// What holds up the first held command, and the watch that dispatches when that ends.
+    watched: Option<(Ticket, Watch)>,
+    /// Whether the stream's last handle has been dropped.
     pub is_closed: bool,
 }
 
 impl StreamState {
-    pub fn new(own: QueueId) -> Self {
+    pub fn new(main_queue: QueueId) -> Self {
         Self {
-            own,
-            detour: None,
-            last: None,
+            main_queue,
+            side_queue: None,
+            last_sent: None,
             placeholders: Placeholders::default(),
-            last_placeholder: None,
-            watch: None,
+            watched: None,
             is_closed: false,
         }
     }
 
-    /// The queue for commands that are sent after their call has returned.
-    pub fn late_track(&self) -> QueueId {
-        self.detour.unwrap_or(self.own)
+    /// Whether the program enqueues its own commands on the main queue.
+    pub fn is_shared(&self) -> bool {
+        self.side_queue.is_some()
     }
 
-    /// Keeps a held command's place in `queue`, which is this state's own and shared with the program.
-    pub fn add_placeholder(
-        &mut self,
-        context: &Context,
-        queue: &Queue,
-        held: &mut Held,
-    ) -> Result<()> {
-        if held.placeholder.is_none() {
-            let ticket = held.command.ticket.get_or_insert_with(Ticket::unattended);
-            let placeholder = self.placeholders.add(
-                context,
-                queue,
-                ticket,
-                matches!(held.command.operation, Operation::Barrier),
-            )?;
-            self.last_placeholder = Some(placeholder.end.try_clone()?);
-            held.placeholder = Some(placeholder);
+    pub fn queues(&self) -> impl Iterator<Item = QueueId> {
+        std::iter::once(self.main_queue).chain(self.side_queue)
+    }
+
+    /// The queue for commands that are sent after their call has returned.
+    pub fn queue_for_held(&self) -> QueueId {
+        self.side_queue.unwrap_or(self.main_queue)
+    }
+
+    /// Has `resume` called when `awaited` ends, and no longer for what was awaited before.
+    pub fn watch(&mut self, awaited: Option<Ticket>, resume: &Arc<dyn Fn() + Send + Sync>) {
+        let Some(ticket) = awaited else {
+            self.watched = None;
+            return;
+        };
+        if let Some((watched, _)) = &self.watched
+            && watched.is(&ticket)
+        {
+            return;
         }
-        Ok(())
+        let resume = resume.clone();
+        self.watched = match Watch::new(ticket.clone(), move || resume()) {
+            Ok(watch) => Some((ticket, watch)),
+            Err(error) => {
+                log::warn!("held commands will start only when something waits: {error}");
+                None
+            }
+        };
     }
 }

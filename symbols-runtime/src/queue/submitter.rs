@@ -5,11 +5,12 @@
 use std::sync::Arc;
 
 use super::clock::Clock;
-use super::command::{Command, Operation, Role, Transfer};
-use super::loan::{Loan, Terms};
+use super::command::{Command, Operation, Role};
+use super::loan::{Loan, Method};
 use super::memory::{Access, StreamId, Touch};
 use super::scheduler::Scheduler;
 use super::ticket::Ticket;
+use super::transfer::Transfer;
 use crate::Result;
 use crate::driver::UserEvent;
 
@@ -88,27 +89,28 @@ impl Submitter<'_> {
             Clock::default()
         };
         let is_awaited = self.lending == Lending::Awaited;
-        let terms = if is_awaited && scheduler.copier.suits(&transfer) && !self.is_exposed() {
-            self.reserve_for_copier(role, transfer, touch)?
-        } else if is_awaited
-            && scheduler.context.device.profile.blocking_is_faster
-            && let Some(queue) = scheduler.locked(|schedule| schedule.claim())
-        {
-            // The throttle could wait for commands that are held for this transfer.
-            self.needs_throttle = false;
-            Terms::Claimed {
-                queue,
-                transfer,
-                internal_write: (role == Role::Internal).then_some(touch),
-            }
-        } else {
-            let touches = [touch];
-            let command = Command::new(Operation::Transfer(transfer), role, &touches);
-            // SAFETY: the caller's promise, and the loan keeps the borrow until the command has ended.
-            Terms::Submitted(unsafe { self.submit_with_ticket(command) }?)
-        };
+        let method =
+            if is_awaited && scheduler.copier.suits(&transfer) && !self.program_has_a_queue() {
+                self.reserve_for_copier(role, transfer, touch)?
+            } else if is_awaited
+                && scheduler.context.device.profile.blocking_is_faster
+                && let Some(queue) = scheduler.locked(|schedule| schedule.claim())
+            {
+                // The throttle could wait for commands that are held for this transfer.
+                self.needs_throttle = false;
+                Method::Claimed {
+                    queue,
+                    transfer,
+                    internal_write: (role == Role::Internal).then_some(touch),
+                }
+            } else {
+                let touches = [touch];
+                let command = Command::new(Operation::Transfer(transfer), role, &touches);
+                // SAFETY: the caller's promise, and the loan keeps the borrow until the command has ended.
+                Method::Submitted(unsafe { self.submit_with_ticket(command) }?)
+            };
         // SAFETY: the caller's promise.
-        Ok(unsafe { Loan::new(scheduler, terms, clock) })
+        Ok(unsafe { Loan::new(scheduler, method, clock) })
     }
 
     /// Keeps a place in the order for a transfer that the copier makes, with a marker on each side of it.
@@ -117,7 +119,7 @@ impl Submitter<'_> {
         role: Role,
         transfer: Transfer,
         touch: Touch,
-    ) -> Result<Terms> {
+    ) -> Result<Method> {
         let done = UserEvent::new(&self.scheduler.context)?;
         let after_transfer = [Ticket::foreign(done.0.try_clone()?, false)];
         let internal_write = (role == Role::Internal).then(|| touch.clone());
@@ -137,7 +139,7 @@ impl Submitter<'_> {
 
         // The throttle could wait for commands that are held for this transfer.
         self.needs_throttle = false;
-        Ok(Terms::Chunked {
+        Ok(Method::Chunked {
             turn,
             done,
             transfer,
@@ -146,8 +148,8 @@ impl Submitter<'_> {
     }
 
     /// Whether the program has one of the runtime's queues.
-    pub fn is_exposed(&self) -> bool {
+    pub fn program_has_a_queue(&self) -> bool {
         self.scheduler
-            .locked(|schedule| schedule.queues.is_exposed())
+            .locked(|schedule| schedule.sender.queues.is_shared())
     }
 }

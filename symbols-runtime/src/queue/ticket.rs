@@ -1,4 +1,4 @@
-//! A command's outcome, from before the driver knows of the command.
+//! A handle to a command's outcome. An event will not do, since a held command has none yet.
 
 use std::sync::{Arc, OnceLock};
 
@@ -9,10 +9,10 @@ use crate::{Error, Result};
 /// Why a command did not do its work.
 #[derive(Clone)]
 pub struct Cause {
-    /// The failure that it all started with.
+    /// The first failure in the chain that led here.
     pub root: Error,
-    /// How that reached this command, if it is not its own.
-    pub path: Option<&'static str>,
+    /// How that failure reached this command. `None` if the command itself failed.
+    path: Option<&'static str>,
 }
 
 impl Cause {
@@ -20,22 +20,39 @@ impl Cause {
         Self { root, path: None }
     }
 
+    /// The cause for a command that waited for something that failed so.
+    pub fn awaited(root: Error) -> Self {
+        Self::through("an event that it waited for has failed", root)
+    }
+
+    pub fn through(path: &'static str, root: Error) -> Self {
+        Self {
+            root,
+            path: Some(path),
+        }
+    }
+
+    pub fn is_own(&self) -> bool {
+        self.path.is_none()
+    }
+
     pub fn error(&self) -> Error {
-        self.path
-            .into_iter()
-            .fold(self.root.clone(), Error::context)
+        match self.path {
+            Some(path) => self.root.clone().context(path),
+            None => self.root.clone(),
+        }
     }
 }
 
 /// Stands for a command that is held, in flight or over. A clone stands for the same one.
 #[derive(Clone, Default)]
-pub struct Ticket(Arc<Stub>);
+pub struct Ticket(Arc<State>);
 
 #[derive(Default)]
-struct Stub {
+struct State {
     /// Unset while the command is held. `None` if it is over without having reached the driver.
     event: OnceLock<Option<Event>>,
-    /// It overrules the event, which for a cancelled command is that of a marker in its place.
+    /// Why the command failed. This overrules the event, which for a cancelled command is that of a marker in its place.
     cause: OnceLock<Cause>,
     /// Host memory that the command uses, and that nothing else owns any more.
     kept: OnceLock<Box<dyn Send + Sync>>,
@@ -46,17 +63,17 @@ struct Stub {
 }
 
 impl Ticket {
-    /// For an event that is not the runtime's own.
+    /// A ticket for an event that belongs to none of the runtime's commands.
     pub fn foreign(event: Event, is_user_event: bool) -> Self {
-        Self(Arc::new(Stub {
+        Self(Arc::new(State {
             event: Some(event).into(),
             is_foreign: true,
             is_user_event,
-            ..Stub::default()
+            ..State::default()
         }))
     }
 
-    /// For a command that no caller waits for, and that has borrowed nothing.
+    /// A ticket for a command that no caller waits for, and that has borrowed nothing.
     pub(super) fn unattended() -> Self {
         let ticket = Self::default();
         ticket.keep(());
@@ -83,6 +100,7 @@ impl Ticket {
         self.0.event.get().is_none()
     }
 
+    /// Notes that the command is no longer held. It has no event if it never reaches the driver.
     pub(super) fn release(&self, event: Option<Event>) {
         self.0.event.get_or_init(|| event);
     }
@@ -125,7 +143,12 @@ impl Ticket {
         self.ask(Event::outcome)
     }
 
-    /// The same as [`Event::peek`] gives it.
+    /// Waits for what the driver says of the command, which must not be held.
+    pub(super) fn wait_for_ending(&self) -> Result<Outcome> {
+        self.event().map_or(Ok(Ok(())), Event::wait)
+    }
+
+    /// What the driver says of the command, as [`Event::peek`] gives it. This can be asked with a lock held.
     pub(super) fn peek(&self) -> Result<Option<Outcome>> {
         self.ask(Event::peek)
     }
@@ -133,7 +156,9 @@ impl Ticket {
     fn ask(&self, question: fn(&Event) -> Result<Option<Outcome>>) -> Result<Option<Outcome>> {
         match self.0.event.get() {
             Some(Some(event)) => question(event),
-            over => Ok(over.map(|_| Ok(()))),
+            // The command never reached the driver, so only its cause can tell against it.
+            Some(None) => Ok(Some(Ok(()))),
+            None => Ok(None),
         }
     }
 

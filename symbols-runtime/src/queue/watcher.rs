@@ -1,7 +1,7 @@
 //! A thread that notices when commands end.
 //!
 //! A driver's callback cannot be given any work: it may hold locks that a waker then needs, and PoCL and rusticl never
-//! call it for a command that fails. So it only rouses this thread, which also looks of its own accord, and starts a
+//! call it for a command that fails. So it only wakes this thread, which also looks of its own accord, and starts a
 //! thread for each action. An action may then block, or drop a runtime, without delaying another.
 
 use std::sync::Arc;
@@ -18,13 +18,13 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(10);
 /// How long the thread stays with nothing to watch.
 const LINGERING: Duration = Duration::from_secs(1);
 
-struct Order {
+struct Request {
     ticket: Ticket,
     action: Box<dyn FnOnce() + Send>,
 }
 
-/// Empty once its action has been started or called off.
-type Slot = Arc<Mutex<Option<Order>>>;
+/// A slot is empty once its action has been started or called off.
+type Slot = Arc<Mutex<Option<Request>>>;
 
 struct Inbox {
     slots: Vec<Slot>,
@@ -46,10 +46,8 @@ pub struct Watch(Option<Slot>);
 impl Watch {
     /// `action` also runs if the driver no longer says whether the command has ended.
     pub fn new(ticket: Ticket, action: impl FnOnce() + Send + 'static) -> Result<Self> {
-        let slot = Arc::new(Mutex::new(Some(Order {
-            ticket,
-            action: Box::new(action),
-        })));
+        let action = Box::new(action);
+        let slot = Arc::new(Mutex::new(Some(Request { ticket, action })));
         let mut inbox = INBOX.lock();
         if !inbox.has_thread {
             spawn(watch).map_err(|cause| {
@@ -57,7 +55,8 @@ impl Watch {
             })?;
         }
         inbox.slots.push(slot.clone());
-        (inbox.has_thread, inbox.has_news) = (true, true);
+        inbox.has_thread = true;
+        inbox.has_news = true;
         NEWS.notify_one();
         Ok(Self(Some(slot)))
     }
@@ -70,13 +69,14 @@ impl Watch {
 
 impl Drop for Watch {
     fn drop(&mut self) {
-        let order = self.0.as_ref().and_then(|slot| slot.lock().take());
-        drop(order);
+        let request = self.0.as_ref().and_then(|slot| slot.lock().take());
+        // The request is dropped with the slot unlocked, since its action may own anything.
+        drop(request);
     }
 }
 
-/// Has the thread look at once.
-pub fn rouse() {
+/// Has the thread look at its commands at once.
+pub fn wake() {
     INBOX.lock().has_news = true;
     NEWS.notify_one();
 }
@@ -88,18 +88,17 @@ fn spawn(work: impl FnOnce() + Send + 'static) -> std::io::Result<()> {
         .map(drop)
 }
 
+/// The thread's loop. The pause between two looks doubles while nothing happens.
 fn watch() {
-    let (mut slots, mut pause) = (Vec::new(), SHORTEST_PAUSE);
+    let mut watched: Vec<Watched> = Vec::new();
+    let mut pause = SHORTEST_PAUSE;
     loop {
+        let timeout = if watched.is_empty() { LINGERING } else { pause };
         let mut inbox = INBOX.lock();
-        NEWS.wait_while_for(
-            &mut inbox,
-            |inbox| !inbox.has_news,
-            if slots.is_empty() { LINGERING } else { pause },
-        );
-        slots.extend(inbox.slots.drain(..).map(|slot| (slot, false)));
+        NEWS.wait_while_for(&mut inbox, |inbox| !inbox.has_news, timeout);
+        watched.extend(inbox.slots.drain(..).map(Watched::new));
         let has_news = std::mem::take(&mut inbox.has_news);
-        if slots.is_empty() && !has_news {
+        if watched.is_empty() && !has_news {
             inbox.has_thread = false;
             return;
         }
@@ -109,27 +108,48 @@ fn watch() {
         } else {
             LONGEST_PAUSE.min(2 * pause)
         };
-        slots.retain_mut(|(slot, has_callback)| look(slot, has_callback));
+        watched.retain_mut(|it| !it.try_finish());
     }
 }
 
-/// Whether to go on watching. The slot is not locked meanwhile, since the driver may take long to answer.
-fn look(slot: &Slot, has_callback: &mut bool) -> bool {
-    let Some(ticket) = slot.lock().as_ref().map(|order| order.ticket.clone()) else {
-        return false;
-    };
-    if !matches!(ticket.ending(), Ok(None)) {
+/// A request that the thread has taken from its inbox.
+struct Watched {
+    slot: Slot,
+    /// Whether the driver has been asked to wake the thread when the command ends.
+    has_callback: bool,
+}
+
+impl Watched {
+    fn new(slot: Slot) -> Self {
+        Self {
+            slot,
+            has_callback: false,
+        }
+    }
+
+    /// Starts the action if the command has ended. Returns whether there is nothing left to watch.
+    fn try_finish(&mut self) -> bool {
+        // The slot is not kept locked, since the driver may take long to answer.
+        let Some(ticket) = self.slot.lock().as_ref().map(|it| it.ticket.clone()) else {
+            return true;
+        };
+        if matches!(ticket.ending(), Ok(None)) {
+            if !self.has_callback
+                && let Some(event) = ticket.event()
+            {
+                self.has_callback = event.on_end(&(wake as fn())).is_ok();
+            }
+            return false;
+        }
         drop(ticket);
-        let slot = slot.clone();
+        let slot = self.slot.clone();
         let act = move || {
-            let action = slot.lock().take().map(|order| order.action);
-            action.into_iter().for_each(|action| action());
+            let action = slot.lock().take().map(|request| request.action);
+            if let Some(action) = action {
+                action();
+            }
         };
         // With no thread to be had, the next look tries again.
-        return spawn(act).is_err();
+        spawn(act).is_ok()
     }
-    if let Some(event) = ticket.event().filter(|_| !*has_callback) {
-        *has_callback = event.on_end(&(rouse as fn())).is_ok();
-    }
-    true
 }

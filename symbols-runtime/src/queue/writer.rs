@@ -4,12 +4,13 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::command::{Command, Host, Operation, Role, Transfer};
+use super::command::{Command, Operation, Role};
 use super::loan::Loan;
 use super::memory::{Access, ImageObject, Memory};
 use super::staging::ARENA_BYTES;
 use super::submitter::{Lending, Submitter};
 use super::ticket::Ticket;
+use super::transfer::{Host, Transfer};
 use crate::Result;
 use crate::driver::Block;
 
