@@ -41,21 +41,18 @@ impl Event {
     /// does. Both must be from streams made by [`Runtime::stream`](crate::Runtime::stream).
     pub fn elapsed_since(&self, start: &Event) -> Result<Duration> {
         check_context(&start.context, &self.context)?;
-        let nanoseconds = self
-            .completion
-            .times()?
-            .end
-            .checked_sub(start.completion.times()?.end);
-        nanoseconds
-            .map(Duration::from_nanos)
-            .ok_or_else(|| Error::invalid("the start event ended after this one"))
+        let end_nanoseconds = self.completion.times()?.end;
+        let start_nanoseconds = start.completion.times()?.end;
+        match end_nanoseconds.checked_sub(start_nanoseconds) {
+            Some(nanoseconds) => Ok(Duration::from_nanos(nanoseconds)),
+            None => Err(Error::invalid("the start event ended after this one")),
+        }
     }
 
     /// Waits, and gives the time that the device spent on the launch that this event is from.
     pub fn duration(&self) -> Result<Duration> {
-        self.completion
-            .times()
-            .map(|times| Duration::from_nanos(times.end.saturating_sub(times.start)))
+        let times = self.completion.times()?;
+        Ok(Duration::from_nanos(times.end.saturating_sub(times.start)))
     }
 }
 

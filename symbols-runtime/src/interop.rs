@@ -87,8 +87,8 @@ impl Runtime {
     /// It must hold a valid handle.
     pub unsafe fn adopt_sampler(&self, sampler: &opencl3::memory::Sampler) -> Result<Sampler> {
         // SAFETY: the caller's promise.
-        unsafe { self.context().adopt_sampler(sampler) }
-            .map(|handle| Sampler::new(self.context(), handle))
+        let handle = unsafe { self.context().adopt_sampler(sampler) }?;
+        Ok(Sampler::new(self.context(), handle))
     }
 
     /// An event for [`Stream::wait_for`] and [`Kernel::launch_after`](crate::Kernel::launch_after). Its queue is
@@ -100,8 +100,8 @@ impl Runtime {
     /// user event whose status is not yet set, so keep buffers, kernels and streams until it is.
     pub unsafe fn adopt_event(&self, event: &opencl3::event::Event) -> Result<Event> {
         // SAFETY: the caller's promise.
-        unsafe { self.context().adopt_event(event) }
-            .map(|(event, is_user_event)| self.event(Ticket::foreign(event, is_user_event)))
+        let (event, is_user_event) = unsafe { self.context().adopt_event(event) }?;
+        Ok(self.event(Ticket::foreign(event, is_user_event)))
     }
 
     /// A new reference to the runtime's context.
@@ -126,9 +126,12 @@ impl<T: DeviceType> Buffer<T> {
     /// The call then waits for earlier work on that memory, and the buffer is not freed while the runtime lives.
     pub fn to_opencl3(&self) -> Result<opencl3::memory::Buffer<T>> {
         let allocation = &self.view.allocation;
-        if let Some(shared) = self.runtime.upgrade().filter(|_| !allocation.pin()) {
-            // The program cannot know of the copy that moves it, so that must have ended.
-            let stream = Stream::new(shared.clone(), None, Queue::new(&shared.context, false)?)?;
+        if let Some(shared) = self.runtime.upgrade()
+            && !allocation.pin()
+        {
+            // The program cannot know of the copy that moves the buffer, so that must have ended. A read of one byte waits for it.
+            let queue = Queue::new(&shared.context, false)?;
+            let stream = Stream::new(shared, None, queue)?;
             let moved = stream.ordered(|storage, encoder| {
                 storage.regions.export(encoder, allocation)?;
                 let (memory, bytes) = allocation.locate(0..1);

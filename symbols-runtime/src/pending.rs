@@ -20,9 +20,9 @@ use crate::{Buffer, DeviceType, Error, Pinned, Plain, Result, Stream, Symbol};
 /// Dropping it neither blocks nor cancels the transfer, and forgetting it only leaks the memory.
 #[must_use = "dropping it is safe, but loses the data and any error"]
 pub struct Pending<T: Send + 'static, M: Send + 'static = Vec<T>> {
-    /// Owns the memory, and gives it up when it is called.
+    /// A closure that owns the memory, and gives it up when it is called. `None` once it has been.
     memory: Option<Box<dyn FnOnce() -> Result<M> + Send + Sync>>,
-    /// `None` if the host did it all at once.
+    /// `None` if the transfer was over when its call returned.
     completion: Option<Completion>,
     waiter: Waiter,
     element: PhantomData<T>,
@@ -31,7 +31,9 @@ pub struct Pending<T: Send + 'static, M: Send + 'static = Vec<T>> {
 impl<T: Send + 'static, M: Send + 'static> Pending<T, M> {
     /// Blocks until the transfer has ended. Returns what was read, or gives back what was written.
     pub fn wait(mut self) -> Result<M> {
-        self.completion.as_ref().map_or(Ok(()), Completion::wait)?;
+        if let Some(completion) = &self.completion {
+            completion.wait()?;
+        }
         self.finish()
     }
 
@@ -42,10 +44,23 @@ impl<T: Send + 'static, M: Send + 'static> Pending<T, M> {
             .map_or(Ok(true), Completion::is_complete)
     }
 
+    fn new(
+        completion: Option<Completion>,
+        memory: impl FnOnce() -> Result<M> + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            memory: Some(Box::new(memory)),
+            completion,
+            waiter: Waiter::default(),
+            element: PhantomData,
+        }
+    }
+
     fn finish(&mut self) -> Result<M> {
-        self.memory
-            .take()
-            .ok_or_else(|| Error::invalid("the transfer has already been awaited"))?()
+        match self.memory.take() {
+            Some(give_up) => give_up(),
+            None => Err(Error::invalid("the transfer has already been awaited")),
+        }
     }
 }
 
@@ -70,7 +85,9 @@ impl<T: Send + 'static, M: Send + 'static> Future for Pending<T, M> {
 
 impl<T: Send + 'static, M: Send + 'static> Drop for Pending<T, M> {
     fn drop(&mut self) {
-        if let Some((memory, completion)) = self.memory.take().zip(self.completion.as_ref())
+        // The driver may still use the memory, so the ticket keeps it until the command is retired.
+        if let Some(memory) = self.memory.take()
+            && let Some(completion) = &self.completion
             && !matches!(completion.outcome(), Ok(Some(_)))
         {
             completion.ticket.keep(memory);
@@ -90,18 +107,19 @@ impl<T: Send + 'static, M: Send + 'static> fmt::Debug for Pending<T, M> {
 }
 
 /// Memory that a read can go to, and that stays where it is when this moves.
-trait Landing<T>: Send + Sync + 'static {
+trait ReadTarget<T>: Send + Sync + 'static {
     type Values: Send + 'static;
 
     /// # Safety
     ///
-    /// Afterwards it must only be finished or dropped.
+    /// Afterwards the memory must only be finished or dropped.
     unsafe fn open(&mut self) -> &mut [u8];
 
+    /// Checks that the bytes that were read are values.
     fn finish(self, subject: Subject<'_>) -> Result<Self::Values>;
 }
 
-impl<T: DeviceType> Landing<T> for Blank<T> {
+impl<T: DeviceType> ReadTarget<T> for Blank<T> {
     type Values = Vec<T>;
 
     unsafe fn open(&mut self) -> &mut [u8] {
@@ -113,7 +131,7 @@ impl<T: DeviceType> Landing<T> for Blank<T> {
     }
 }
 
-impl<T: DeviceType> Landing<T> for Pinned<T> {
+impl<T: DeviceType> ReadTarget<T> for Pinned<T> {
     type Values = Self;
 
     unsafe fn open(&mut self) -> &mut [u8] {
@@ -227,37 +245,32 @@ impl Stream {
         })
     }
 
-    fn start_symbol_read<T: Plain + ?Sized, L: Landing<T::Element>>(
+    fn start_symbol_read<T: Plain + ?Sized, L: ReadTarget<T::Element>>(
         &self,
         symbol: &Symbol<T>,
-        landing: L,
+        target: L,
     ) -> Result<Pending<T::Element, L::Values>> {
         let place = symbol.place();
-        self.start_read(landing, place.subject(Some(0)), |storage, encoder, out| {
+        self.start_read(target, place.subject(Some(0)), |storage, encoder, out| {
             let all = Selection::all::<T::Element>(place);
             Ok(storage.read(encoder, all, out, None)?.0)
         })
     }
 
-    fn start_read<T: DeviceType, L: Landing<T>>(
+    fn start_read<T: DeviceType, L: ReadTarget<T>>(
         &self,
-        mut landing: L,
+        mut target: L,
         Subject { name, first }: Subject<'_>,
         read: impl for<'a> FnOnce(&mut Storage, &mut Encoder, &'a mut [u8]) -> Result<Loan<'a>>,
     ) -> Result<Pending<T, L::Values>> {
         // SAFETY: the memory goes into the `Pending`, which leaves it alone until the transfer has ended, and then finishes it.
         let completion = unsafe {
-            let out = landing.open();
+            let out = target.open();
             self.start(|storage, encoder| read(storage, encoder, out))
         }?;
         let name = name.to_owned();
-        let finish = move || landing.finish(Subject { name: &name, first });
-        Ok(Pending {
-            memory: Some(Box::new(finish)),
-            completion,
-            waiter: Waiter::default(),
-            element: PhantomData,
-        })
+        let finish = move || target.finish(Subject { name: &name, first });
+        Ok(Pending::new(completion, finish))
     }
 
     /// `M` is a `Vec` or a `Pinned`, whose elements stay where they are when it moves.
@@ -269,21 +282,16 @@ impl Stream {
         let bytes = bytes_of_slice(&values);
         // SAFETY: both go into the `Pending`, which leaves them alone until the transfer has ended.
         let completion = unsafe { self.start(|storage, encoder| write(storage, encoder, &bytes)) }?;
-        let copy = if let Cow::Owned(copy) = bytes {
-            copy
-        } else {
-            Vec::new()
+        // Values with padding are written from a copy, which must live as long as they do.
+        let copy = match bytes {
+            Cow::Owned(copy) => copy,
+            Cow::Borrowed(_) => Vec::new(),
         };
         let finish = move || {
             drop(copy);
             Ok(values)
         };
-        Ok(Pending {
-            memory: Some(Box::new(finish)),
-            completion,
-            waiter: Waiter::default(),
-            element: PhantomData,
-        })
+        Ok(Pending::new(completion, finish))
     }
 
     /// # Safety
@@ -300,6 +308,7 @@ impl Stream {
             transfer(storage, encoder)
         })?;
         // SAFETY: the caller's promise.
-        Ok(unsafe { loan.detach() }?.map(|ticket| self.completion(ticket)))
+        let ticket = unsafe { loan.detach() }?;
+        Ok(ticket.map(|ticket| self.completion(ticket)))
     }
 }

@@ -21,14 +21,11 @@ impl Runtime {
     /// set, it chooses as the argument of [`on`](Self::on) does.
     pub fn new() -> Result<Self> {
         let wanted = std::env::var_os("SYMBOLS_DEVICE").unwrap_or_default();
-        let blame = |error: crate::Error| {
-            if wanted.is_empty() {
-                error
-            } else {
-                error.context("SYMBOLS_DEVICE")
-            }
-        };
-        Self::on_device(&Device::matching(&wanted.to_string_lossy()).map_err(blame)?)
+        match Device::matching(&wanted.to_string_lossy()) {
+            Ok(device) => Self::on_device(&device),
+            Err(error) if wanted.is_empty() => Err(error),
+            Err(error) => Err(error.context("SYMBOLS_DEVICE")),
+        }
     }
 
     /// A runtime on the device whose name or platform contains `text`, in any letter case.
@@ -44,8 +41,9 @@ impl Runtime {
     }
 
     pub(crate) fn with_queue(device: Device, context: Context, queue: Queue) -> Result<Self> {
-        Stream::new(Arc::new(Shared::new(device, context)), None, queue)
-            .map(|stream| Self { stream })
+        let shared = Arc::new(Shared::new(device, context));
+        let stream = Stream::new(shared, None, queue)?;
+        Ok(Self { stream })
     }
 
     /// A further stream, whose work can overlap that of the others, and whose events are timed.
@@ -69,16 +67,17 @@ impl Runtime {
     /// static FRAMES: u32;
     ///
     /// let rt = Runtime::new()?;
-    /// let (count, second) = (rt.build("kernel void count() { FRAMES++; }")?.kernel("count")?, rt.instance()?);
+    /// let count = rt.build("kernel void count() { FRAMES++; }")?.kernel("count")?;
+    /// let second = rt.instance()?;
     /// // SAFETY: there is one work-item.
     /// unsafe { count.launch_on(&second, 1, ())? };
-    /// assert_eq!((rt.memcpy_from_symbol(&FRAMES)?, second.memcpy_from_symbol(&FRAMES)?), (0, 1));
+    /// assert_eq!(rt.memcpy_from_symbol(&FRAMES)?, 0);
+    /// assert_eq!(second.memcpy_from_symbol(&FRAMES)?, 1);
     /// # Ok::<(), symbols_runtime::Error>(())
     /// ```
     pub fn instance(&self) -> Result<Self> {
-        self.stream
-            .with_new_instance()
-            .map(|stream| Self { stream })
+        let stream = self.stream.with_new_instance()?;
+        Ok(Self { stream })
     }
 
     /// Waits for the work so far of all streams, those that have been dropped too, and reports whether any of it

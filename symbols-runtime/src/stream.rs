@@ -21,31 +21,33 @@ use crate::{Event, Result};
 pub struct Stream {
     pub(crate) shared: Arc<Shared>,
     open: Arc<OpenStream>,
-    /// `None` for the first.
+    /// The set of the symbols' values that calls are for. `None` for the one that the runtime started with.
     pub(crate) instance: Option<Arc<Instance>>,
 }
 
 /// Keeps a further set of the symbols' values.
-pub(crate) struct Instance(InstanceId, Arc<Shared>);
+pub(crate) struct Instance {
+    id: InstanceId,
+    shared: Arc<Shared>,
+}
 
 impl Drop for Instance {
     fn drop(&mut self) {
         let _releases = Postponement::begin();
-        self.1
-            .storage
-            .lock()
-            .borrow_mut()
-            .stores
-            .remove_instance(self.0);
+        let order = self.shared.storage.lock();
+        order.borrow_mut().stores.remove_instance(self.id);
     }
 }
 
 /// Closes the stream when its last handle goes.
-struct OpenStream(StreamId, Arc<Shared>);
+struct OpenStream {
+    id: StreamId,
+    shared: Arc<Shared>,
+}
 
 impl Drop for OpenStream {
     fn drop(&mut self) {
-        self.1.scheduler.close(self.0);
+        self.shared.scheduler.close(self.id);
     }
 }
 
@@ -56,7 +58,10 @@ impl Stream {
         instance: Option<Arc<Instance>>,
         queue: Queue,
     ) -> Result<Self> {
-        let open = Arc::new(OpenStream(shared.scheduler.open(queue)?, shared.clone()));
+        let open = Arc::new(OpenStream {
+            id: shared.scheduler.open(queue)?,
+            shared: shared.clone(),
+        });
         Ok(Self {
             shared,
             open,
@@ -66,8 +71,11 @@ impl Stream {
 
     /// The same queue, with new values for all symbols.
     pub(crate) fn with_new_instance(&self) -> Result<Self> {
-        let instance = Arc::new(Instance(InstanceId::unique(), self.shared.clone()));
-        self.ordered(|storage, encoder| storage.add_instance(encoder, instance.0))?;
+        let instance = Arc::new(Instance {
+            id: InstanceId::unique(),
+            shared: self.shared.clone(),
+        });
+        self.ordered(|storage, encoder| storage.add_instance(encoder, instance.id))?;
         Ok(Self {
             instance: Some(instance),
             ..self.clone()
@@ -95,13 +103,13 @@ impl Stream {
             storage.stores.current = self
                 .instance
                 .as_ref()
-                .map_or(InstanceId::FIRST, |instance| instance.0);
-            let mut encoder = Encoder::new(scheduler, self.open.0);
-            if storage.deferred.is_some() {
+                .map_or(InstanceId::FIRST, |instance| instance.id);
+            let mut encoder = Encoder::new(scheduler, self.open.id);
+            if storage.deferred_writes.is_some() {
                 encoder.defer_writes();
             }
             let result = step(storage, &mut encoder);
-            if let Some(deferred) = &mut storage.deferred {
+            if let Some(deferred) = &mut storage.deferred_writes {
                 deferred.extend(encoder.into_deferred_writes());
                 return result;
             }
@@ -109,33 +117,39 @@ impl Stream {
         };
         drop(releases);
         if needs_throttle {
-            scheduler.throttle(self.open.0);
+            scheduler.throttle(self.open.id);
         }
         result
     }
 
-    /// Makes the calls of `steps` one call, whose waits all come at its end, with the runtime unlocked.
+    /// Makes the calls of `steps` one call in the runtime's order. Their waits all come at its end, with the runtime unlocked.
     pub(crate) fn as_one_call<T>(&self, steps: impl FnOnce() -> Result<T>) -> Result<T> {
         let releases = Postponement::begin();
         let order = self.shared.storage.lock();
-        if order.borrow().deferred.is_some() {
+        if order.borrow().deferred_writes.is_some() {
+            // These steps are a part of a larger call, which waits for them.
             return steps();
         }
-        order.borrow_mut().deferred = Some(Vec::new());
+        order.borrow_mut().deferred_writes = Some(Vec::new());
         let result = catch_unwind(AssertUnwindSafe(steps));
-        let writes = order.borrow_mut().deferred.take().unwrap_or_default();
-        drop((order, releases));
+        let writes = order
+            .borrow_mut()
+            .deferred_writes
+            .take()
+            .unwrap_or_default();
+        drop(order);
+        drop(releases);
         let result = result.unwrap_or_else(|panic| resume_unwind(panic));
-        self.shared.scheduler.throttle(self.open.0);
-        writes
-            .into_iter()
-            .try_for_each(|ticket| self.completion(ticket).wait())
-            .and(result)
+        self.shared.scheduler.throttle(self.open.id);
+        for ticket in writes {
+            self.completion(ticket).wait()?;
+        }
+        result
     }
 
     /// The queue, for the program's own commands. It may wait for another thread's transfer.
     pub(crate) fn share(&self) -> Result<Arc<Queue>> {
-        self.shared.scheduler.share(self.open.0)
+        self.shared.scheduler.share(self.open.id)
     }
 
     pub(crate) fn completion(&self, ticket: Ticket) -> Completion {
@@ -148,7 +162,8 @@ impl Stream {
 
     pub(crate) fn wait_list(&self, events: &[&Event]) -> Result<Vec<Ticket>> {
         let ticket = |event: &&Event| {
-            check_context(&event.context, self.context()).map(|()| event.completion.ticket.clone())
+            check_context(&event.context, self.context())?;
+            Ok(event.completion.ticket.clone())
         };
         events.iter().map(ticket).collect()
     }
@@ -182,7 +197,7 @@ impl Stream {
     /// Until a failure has been reported so, reads and launches that need what the failed work should have written
     /// fail too. Afterwards they find what earlier work left.
     pub fn synchronize(&self) -> Result<()> {
-        self.shared.synchronize(Some(self.open.0))
+        self.shared.synchronize(Some(self.open.id))
     }
 }
 

@@ -18,10 +18,10 @@ pub enum Origin {
 }
 
 pub struct Direct {
-    /// `None` while it has its initial value and has not been needed. It may be larger than the symbol.
+    /// `None` while the symbol has its initial value and has not been needed. The allocation may be larger than the symbol.
     allocation: Option<Arc<Allocation>>,
     pub size_bytes: usize,
-    /// Of a ragged table.
+    /// The number of rows, for a ragged table.
     pub rows: usize,
     initial: Initial,
     was_set: bool,
@@ -46,7 +46,7 @@ impl Direct {
         self.size_bytes == 0 && !self.was_set
     }
 
-    /// For a use that needs the elements of such an array.
+    /// The error for a use that needs the elements of such an array.
     pub fn unset_error() -> Error {
         Error::new(
             ErrorKind::Unbound,
@@ -60,50 +60,40 @@ impl Direct {
         self.is_fresh = false;
         let allocation = match self.allocation.take() {
             Some(allocation) => allocation,
-            None => self.initialized(
-                encoder,
-                Allocation::allocate(encoder.context, self.size_bytes)?,
-            )?,
+            None => {
+                let new = Allocation::allocate(encoder.context, self.size_bytes)?;
+                self.write_initial(encoder, &new)?;
+                new
+            }
         };
         Ok(self.allocation.insert(allocation))
     }
 
-    /// Takes the place of `old`, if pointers may lead there.
-    pub fn succeed(&mut self, encoder: &mut Encoder, old: &Self) -> Result<()> {
-        if let Some(allocation) = old
-            .allocation
-            .clone()
-            .filter(|it| it.address().is_some() && old.size_bytes == self.size_bytes)
+    /// Takes over the memory of `old`, if pointers may lead there, and gives that the initial value.
+    pub fn take_over(&mut self, encoder: &mut Encoder, old: &Self) -> Result<()> {
+        if let Some(allocation) = &old.allocation
+            && allocation.address().is_some()
+            && old.size_bytes == self.size_bytes
         {
-            self.allocation = Some(self.initialized(encoder, allocation)?);
+            self.write_initial(encoder, allocation)?;
+            self.allocation = Some(allocation.clone());
         }
         Ok(())
     }
 
-    fn initialized(
-        &self,
-        encoder: &mut Encoder,
-        allocation: Arc<Allocation>,
-    ) -> Result<Arc<Allocation>> {
-        let (pattern, (memory, Range { start, end })) = (
-            self.initial.pattern(),
-            allocation.locate(0..self.size_bytes),
-        );
-        if pattern.as_ref().iter().all(|&byte| byte == 0) {
-            return encoder
-                .internal()
-                .fill(&memory, start..end, 0)
-                .map(|()| allocation);
+    fn write_initial(&self, encoder: &mut Encoder, allocation: &Allocation) -> Result<()> {
+        let pattern = self.initial.pattern();
+        let (memory, bytes) = allocation.locate(0..self.size_bytes);
+        let mut writer = encoder.internal();
+        if pattern.is_zero() {
+            return writer.fill(&memory, bytes, 0);
         }
         let done_bytes = pattern.as_ref().len();
-        encoder.internal().write_owned(&memory, start, pattern)?;
+        writer.write_owned(&memory, bytes.start, pattern)?;
         match self.initial {
-            Initial::Leading(_) => encoder
-                .internal()
-                .fill(&memory, start + done_bytes..end, 0)?,
-            _ => encoder.internal().spread(&memory, start..end, done_bytes)?,
+            Initial::Leading(_) => writer.fill(&memory, bytes.start + done_bytes..bytes.end, 0),
+            _ => writer.spread(&memory, bytes, done_bytes),
         }
-        Ok(allocation)
     }
 
     /// What memory holds for a pointer to its first byte, if that has been taken.
@@ -114,21 +104,17 @@ impl Direct {
     /// Whether it is all zeros, and has not been allocated.
     #[cfg(feature = "snapshots")]
     pub fn is_blank(&self) -> bool {
-        self.allocation.is_none()
-            && self
-                .initial
-                .pattern()
-                .as_ref()
-                .iter()
-                .all(|&byte| byte == 0)
+        self.allocation.is_none() && self.initial.pattern().is_zero()
     }
 
     /// Its memory, if it has some and is of this size.
     #[cfg(feature = "snapshots")]
     pub fn reusable(&self, size_bytes: usize) -> Option<Arc<Allocation>> {
-        self.allocation
-            .clone()
-            .filter(|_| self.size_bytes == size_bytes)
+        if self.size_bytes == size_bytes {
+            self.allocation.clone()
+        } else {
+            None
+        }
     }
 
     /// Takes a value that has been put in `allocation`, or zeros if there is none.
@@ -151,28 +137,14 @@ impl Direct {
         size_bytes: usize,
         write: impl FnOnce(&mut Encoder, &Arc<Memory>, usize) -> Result<T>,
     ) -> Result<T> {
-        // A write that is cancelled should leave the elements that there were, and zeros for new ones.
-        let kept_bytes = (origin == Origin::Device).then(|| size_bytes.min(self.size_bytes));
-        let old = if kept_bytes > Some(0) {
-            Some(self.allocation(encoder)?.clone())
-        } else {
-            self.allocation.clone()
+        // A copy that is cancelled should leave the elements that there were, and zeros for new ones.
+        let kept_bytes = match origin {
+            Origin::Host => 0,
+            Origin::Device => size_bytes.min(self.size_bytes),
         };
-        let allocation = match old {
-            Some(old) if (old.size_bytes / 4..=old.size_bytes).contains(&size_bytes) => old,
-            _ => {
-                let new = Memory::allocate(encoder.context, size_bytes)?;
-                if let Some((from, bytes)) = old
-                    .zip(kept_bytes)
-                    .map(|(old, kept_bytes)| old.locate(0..kept_bytes))
-                {
-                    encoder.internal().copy(&from, bytes, &new, 0)?;
-                }
-                Allocation::new(new)
-            }
-        };
+        let allocation = self.allocation_for(encoder, size_bytes, kept_bytes)?;
         let (memory, Range { start, end }) = allocation.locate(0..size_bytes);
-        if let Some(kept_bytes) = kept_bytes {
+        if origin == Origin::Device {
             encoder
                 .internal()
                 .fill(&memory, start + kept_bytes..end, 0)?;
@@ -182,14 +154,41 @@ impl Direct {
         }
         let written = write(encoder, &memory, start)?;
         self.is_fresh = self.allocation.is_none() && size_bytes == self.size_bytes;
-        (self.allocation, self.size_bytes, self.was_set) = (Some(allocation), size_bytes, true);
+        self.allocation = Some(allocation);
+        self.size_bytes = size_bytes;
+        self.was_set = true;
         Ok(written)
+    }
+
+    /// Memory for a value of `size_bytes`, which starts with the first `kept_bytes` of the current one. That is the current
+    /// memory, unless it is too small or more than four times too large.
+    fn allocation_for(
+        &mut self,
+        encoder: &mut Encoder,
+        size_bytes: usize,
+        kept_bytes: usize,
+    ) -> Result<Arc<Allocation>> {
+        if kept_bytes > 0 {
+            self.allocation(encoder)?;
+        }
+        if let Some(old) = &self.allocation
+            && (old.size_bytes / 4..=old.size_bytes).contains(&size_bytes)
+        {
+            return Ok(old.clone());
+        }
+        let new = Memory::allocate(encoder.context, size_bytes)?;
+        if let Some(old) = &self.allocation {
+            let (from, bytes) = old.locate(0..kept_bytes);
+            encoder.internal().copy(&from, bytes, &new, 0)?;
+        }
+        Ok(Allocation::new(new))
     }
 
     /// Goes back to the initial value, if the last write took its place and has since failed.
     pub fn undo_first_write(&mut self) {
-        self.allocation
-            .take_if(|_| std::mem::take(&mut self.is_fresh));
+        if std::mem::take(&mut self.is_fresh) {
+            self.allocation = None;
+        }
     }
 
     /// Lets `write` set `bytes`. Setting them all skips the initial value, unless the write can be cancelled.
@@ -219,8 +218,9 @@ impl Direct {
         encoder.transfer_immediately();
         encoder.internal().write_staged(&memory, 0, header)?;
         let transfer = encoder.internal().write(&memory, header.len(), elements)?;
-        (self.size_bytes, self.rows, self.allocation) =
-            (memory.size_bytes, rows, Some(Allocation::new(memory)));
+        self.size_bytes = memory.size_bytes;
+        self.rows = rows;
+        self.allocation = Some(Allocation::new(memory));
         Ok(transfer)
     }
 }

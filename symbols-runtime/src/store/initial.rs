@@ -15,7 +15,7 @@ pub enum Initial {
 }
 
 impl Initial {
-    /// What it starts with. Empty for zeros.
+    /// The bytes that the value starts with. There are none for zeros.
     pub(super) fn pattern(&self) -> Pattern {
         match self {
             Self::Zero => Pattern::Made(Cow::Borrowed(&[])),
@@ -29,9 +29,11 @@ impl Initial {
         let pattern = self.pattern();
         let bytes = pattern.as_ref();
         match self {
-            Self::Repeated(_) if !bytes.is_empty() => out
-                .chunks_exact_mut(bytes.len())
-                .for_each(|chunk| chunk.copy_from_slice(bytes)),
+            Self::Repeated(_) if !bytes.is_empty() => {
+                for chunk in out.chunks_exact_mut(bytes.len()) {
+                    chunk.copy_from_slice(bytes);
+                }
+            }
             _ => out[..bytes.len()].copy_from_slice(bytes),
         }
     }
@@ -41,6 +43,12 @@ impl Initial {
 pub(super) enum Pattern {
     Made(Cow<'static, [u8]>),
     Shared(Arc<Vec<u8>>),
+}
+
+impl Pattern {
+    pub fn is_zero(&self) -> bool {
+        self.as_ref().iter().all(|&byte| byte == 0)
+    }
 }
 
 impl AsRef<[u8]> for Pattern {

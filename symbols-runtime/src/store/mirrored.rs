@@ -23,7 +23,7 @@ const REFRESHED_BYTES: usize = 2048;
 
 pub struct Mirrored {
     host: Vec<u8>,
-    /// Made when the device first needs it.
+    /// `None` until the device first needs it.
     allocation: Option<Arc<Allocation>>,
     /// The bytes that stored pointers may lead to.
     exposed: RangeSet,
@@ -31,15 +31,21 @@ pub struct Mirrored {
     stale: RangeSet,
     /// The bytes that have been stale since the host last set them.
     from_device: RangeSet,
-    /// Which of all mirrors it is, and a count of the changes to its value.
-    version: (u64, u64),
+    version: Version,
     /// Reads of stale bytes that have not changed since.
     fetches: Vec<(Range<usize>, Fetch)>,
 }
 
+/// Tells one value of one mirror from every other.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Version {
+    mirror: u64,
+    changes: u64,
+}
+
 /// Says what a read from the device saw.
 pub struct Receipt {
-    version: (u64, u64),
+    version: Version,
     bytes: Range<usize>,
     /// The part of what was read that the caller asked for.
     pub wanted: Range<usize>,
@@ -54,7 +60,10 @@ impl Mirrored {
             dirty: RangeSet::default(),
             stale: RangeSet::default(),
             from_device: RangeSet::default(),
-            version: (unique_id(), 0),
+            version: Version {
+                mirror: unique_id(),
+                changes: 0,
+            },
             fetches: Vec::new(),
         }
     }
@@ -77,7 +86,8 @@ impl Mirrored {
         self.stale.insert(bytes);
     }
 
-    /// The value of `bytes`, unless the device may have set them since the host did. No timing bears on that.
+    /// The value of `bytes`, unless the device may have set them since the host did. Unlike [`known`](Self::known), the answer
+    /// does not depend on which reads have ended.
     #[inline]
     pub fn set_by_host(&self, bytes: Range<usize>) -> Option<&[u8]> {
         (!self.from_device.overlaps(&bytes)).then(|| &self.host[bytes])
@@ -91,18 +101,16 @@ impl Mirrored {
     /// What memory holds for a pointer to the first of `bytes`, if pointers may lead there.
     #[cfg(feature = "snapshots")]
     pub fn address(&self, bytes: &Range<usize>) -> Option<u64> {
-        Some(
-            self.allocation
-                .as_ref()
-                .filter(|_| self.exposed.overlaps(bytes))?
-                .address()?
-                + bytes.start as u64,
-        )
+        if !self.exposed.overlaps(bytes) {
+            return None;
+        }
+        let start = self.allocation.as_ref()?.address()?;
+        Some(start + bytes.start as u64)
     }
 
     #[inline]
     fn change(&mut self, bytes: &Range<usize>) {
-        self.version.1 += 1;
+        self.version.changes += 1;
         self.fetches
             .retain(|(fetched, _)| fetched.end <= bytes.start || bytes.end <= fetched.start);
     }
@@ -124,10 +132,11 @@ impl Mirrored {
             .is_some_and(|own| Arc::ptr_eq(own, allocation))
     }
 
-    /// Takes the place of `old`, if pointers may lead there.
-    pub fn succeed(&mut self, old: &Self) {
+    /// Takes over the memory of `old`, if pointers may lead there.
+    pub fn take_over(&mut self, old: &Self) {
         if !old.exposed().is_empty() {
-            (self.allocation, self.exposed) = (old.allocation.clone(), old.exposed.clone());
+            self.allocation = old.allocation.clone();
+            self.exposed = old.exposed.clone();
             self.dirty.insert(0..self.host.len());
         }
     }
@@ -136,8 +145,11 @@ impl Mirrored {
     fn allocation(&mut self, encoder: &Encoder) -> Result<&Arc<Allocation>> {
         let allocation = match self.allocation.take() {
             Some(allocation) => allocation,
-            None => Allocation::allocate(encoder.context, self.host.len())
-                .inspect(|_| self.dirty.insert(0..self.host.len()))?,
+            None => {
+                let new = Allocation::allocate(encoder.context, self.host.len())?;
+                self.dirty.insert(0..self.host.len());
+                new
+            }
         };
         Ok(self.allocation.insert(allocation))
     }
@@ -169,25 +181,38 @@ impl Mirrored {
         utility: &mut Utility,
         needed: &[Range<usize>],
     ) -> Result<&Arc<Allocation>> {
-        let is_due = !self.dirty.ranges().is_empty()
+        let is_needed = !self.dirty.ranges().is_empty()
             && needed.iter().any(|bytes| self.dirty.overlaps(bytes));
-        if let Some(allocation) = self.allocation.as_ref().filter(|_| is_due)
-            && merged(self.dirty.ranges(), &self.stale)
-                .nth(LEAST_SCATTERED_RUNS - 1)
-                .is_some()
-            && let (memory, Range { start: 0, .. }) = allocation.locate(0..0)
-            && utility.scatter(encoder, &memory, &self.host, self.dirty.ranges())?
-        {
-            self.dirty.clear();
+        if is_needed {
+            self.try_to_scatter(encoder, utility)?;
         }
-        if is_due || self.allocation.is_none() {
+        if is_needed || self.allocation.is_none() {
             self.flushed(encoder)
         } else {
             self.allocation(encoder)
         }
     }
 
-    /// The same for a kernel that follows pointers, which is taken to be about to run.
+    /// Sends all staged writes with one launch, if they would take many transfers and the kernel can be used.
+    #[inline]
+    fn try_to_scatter(&mut self, encoder: &mut Encoder, utility: &mut Utility) -> Result<()> {
+        let Some(allocation) = &self.allocation else {
+            return Ok(());
+        };
+        let mut runs = merged(self.dirty.ranges(), &self.stale);
+        if runs.nth(LEAST_SCATTERED_RUNS - 1).is_none() {
+            return Ok(());
+        }
+        drop(runs);
+        let (memory, place) = allocation.locate(0..0);
+        // The kernel takes offsets from the start of the buffer.
+        if place.start == 0 && utility.scatter(encoder, &memory, &self.host, self.dirty.ranges())? {
+            self.dirty.clear();
+        }
+        Ok(())
+    }
+
+    /// The device's memory for a kernel that follows pointers, and that is taken to be about to run.
     pub fn flushed_where_exposed(
         &mut self,
         encoder: &mut Encoder,
@@ -199,13 +224,13 @@ impl Mirrored {
             .flushed_for(encoder, utility, exposed.ranges())
             .map(drop);
         if flushed.is_ok() && may_write {
-            exposed
-                .ranges()
-                .iter()
-                .for_each(|bytes| self.invalidate(bytes.clone()));
+            for bytes in exposed.ranges() {
+                self.invalidate(bytes.clone());
+            }
         }
         self.exposed = exposed;
-        flushed.and_then(|()| self.allocation(encoder))
+        flushed?;
+        self.allocation(encoder)
     }
 
     /// The current value of `bytes`, if the host has it.
@@ -217,6 +242,7 @@ impl Mirrored {
         (!self.stale.overlaps(&bytes)).then(|| &self.host[bytes])
     }
 
+    /// Copies the fetches that have succeeded into the host's bytes, and forgets all that have ended.
     fn take_fetched(&mut self, encoder: &Encoder) {
         self.fetches.retain(|(bytes, fetch)| {
             let fetched = encoder.fetched(fetch);
@@ -242,8 +268,8 @@ impl Mirrored {
         self.fetches.iter().any(|(fetched, _)| fetched == bytes)
     }
 
-    /// There is a receipt if the device has to be asked. Given `spare`, that read may also take other stale bytes, and
-    /// then goes there in place of `out`.
+    /// Reads from the host's copy, or else from the device, in which case there is a receipt. Given `spare`, a read from
+    /// the device may also take other stale bytes, and then goes there in place of `out`.
     pub fn read<'a>(
         &mut self,
         encoder: &mut Encoder,
@@ -255,17 +281,16 @@ impl Mirrored {
             out.copy_from_slice(&self.host[wanted]);
             return Ok((Loan::default(), None));
         }
-        let near = self
-            .stale
-            .hull(wanted.start.saturating_sub(REFRESHED_BYTES)..wanted.end + REFRESHED_BYTES);
+        let reach = wanted.start.saturating_sub(REFRESHED_BYTES)..wanted.end + REFRESHED_BYTES;
+        let near = self.stale.hull(reach);
         let wider = near.start.min(wanted.start)..near.end.max(wanted.end);
         // Work that is held, or has failed, must not bear on a read of what it does not write.
-        let (bytes, out) = match spare.filter(|_| wider != wanted && encoder.is_unobstructed()) {
-            Some(spare) => {
+        let (bytes, out) = match spare {
+            Some(spare) if wider != wanted && encoder.is_unobstructed() => {
                 spare.resize(wider.len(), 0);
                 (wider, &mut spare[..])
             }
-            None => (wanted.clone(), out),
+            _ => (wanted.clone(), out),
         };
         let wanted = wanted.start - bytes.start..wanted.end - bytes.start;
         let receipt = Receipt {
@@ -286,6 +311,7 @@ impl Mirrored {
     }
 }
 
+/// Joins dirty ranges that are near each other, unless a stale byte lies between them.
 fn merged<'a>(
     dirty: &'a [Range<usize>],
     stale: &'a RangeSet,

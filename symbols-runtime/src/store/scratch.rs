@@ -13,11 +13,11 @@ use crate::{Error, ErrorKind, Result};
 pub struct Scratch {
     pub memory: Option<Arc<Memory>>,
     is_per_group: bool,
-    /// `None` for an array that has not been given a length.
+    /// The size of one value. `None` for an array that has not been given a length.
     pub value_bytes: Option<usize>,
-    /// Of an array's innermost element.
+    /// The size of an array's innermost element.
     element_bytes: usize,
-    /// The number of values and their arrangement at the last launch.
+    /// The number of values at the last launch, and whether they were interleaved.
     pub last: (usize, bool),
 }
 
@@ -34,10 +34,13 @@ impl Scratch {
     }
 
     pub fn resize(&mut self, value_bytes: usize) {
-        (self.memory, self.value_bytes, self.last) = (None, Some(value_bytes), (0, false));
+        self.memory = None;
+        self.value_bytes = Some(value_bytes);
+        self.last = (0, false);
     }
 
-    /// `None` if that takes the library's own kernels, and they have yet to be built.
+    /// The memory for a launch over `range`. `None` if rearranging it takes the library's own kernels, and they have yet
+    /// to be built.
     pub fn memory(
         &mut self,
         encoder: &mut Encoder,
@@ -45,18 +48,7 @@ impl Scratch {
         range: &NdRange,
         is_interleaved: bool,
     ) -> Result<Option<&Arc<Memory>>> {
-        let group = match range.local {
-            _ if !self.is_per_group => [1; 3],
-            Some(local) => local,
-            None => {
-                return Err(Error::invalid(
-                    "a `PerGroup` symbol needs a local size, as in `Grid::new(1024).local(64)`",
-                ));
-            }
-        };
-        let count: usize = (0..3)
-            .map(|axis| range.global[axis] / group[axis])
-            .product();
+        let count = self.count_values(range)?;
         let no_length = || {
             Error::new(
                 ErrorKind::Unbound,
@@ -90,5 +82,20 @@ impl Scratch {
         };
         self.last = (count, is_interleaved);
         Ok(Some(self.memory.insert(memory)))
+    }
+
+    /// How many work-groups or work-items a launch has.
+    fn count_values(&self, range: &NdRange) -> Result<usize> {
+        if !self.is_per_group {
+            return Ok(range.global.iter().product());
+        }
+        let Some(local) = range.local else {
+            return Err(Error::invalid(
+                "a `PerGroup` symbol needs a local size, as in `Grid::new(1024).local(64)`",
+            ));
+        };
+        Ok((0..3)
+            .map(|axis| range.global[axis] / local[axis])
+            .product())
     }
 }

@@ -7,36 +7,34 @@ use crate::driver::{Context, NdRange, Program};
 use crate::queue::{Access, Bindings, Encoder, Memory};
 use crate::{Error, ErrorKind, Result};
 
-/// As in `utility.cl`.
+/// How many words one launch of `scatter` can write. `utility.cl` has the same number.
 const SCATTER_ENTRIES: usize = 64;
 
-/// It is built with the runtime unlocked. A clone is the same program.
+/// The program of `utility.cl`, which is built with the runtime unlocked. A clone is the same program.
 #[derive(Clone, Default)]
 pub struct UtilityProgram(Arc<OnceLock<Program>>);
 
 impl UtilityProgram {
     pub fn build(&self, context: &Context) -> Result<()> {
-        if self.0.get().is_none() {
-            let build = context.build(include_str!("utility.cl"), "")?;
-            let refused = || {
-                Error::new(
-                    ErrorKind::Driver,
-                    format!(
-                        "the driver cannot build the library's own kernels: {}",
-                        build.log
-                    ),
-                )
-            };
-            let program = build.program.ok_or_else(refused)?;
-            self.0.get_or_init(|| program);
+        if self.0.get().is_some() {
+            return Ok(());
         }
+        let build = context.build(include_str!("utility.cl"), "")?;
+        let Some(program) = build.program else {
+            let message = format!(
+                "the driver cannot build the library's own kernels: {}",
+                build.log
+            );
+            return Err(Error::new(ErrorKind::Driver, message));
+        };
+        self.0.get_or_init(|| program);
         Ok(())
     }
 }
 
 pub struct Utility {
     pub program: UtilityProgram,
-    /// Set once, when a build would pay. Whoever clears it should build the program.
+    /// This is set once, when a build would pay. Whoever clears it should build the program.
     pub is_wanted: bool,
     scatter: Option<Bindings>,
     /// How many more scattered writes go without the kernel, whose build takes as long as thousands of transfers. `None` if it
@@ -62,43 +60,30 @@ impl Utility {
         host: &[u8],
         ranges: &[Range<usize>],
     ) -> Result<bool> {
+        let Some(writes_until_build) = &mut self.writes_until_build else {
+            return Ok(false);
+        };
         let count: usize = ranges.iter().map(|bytes| bytes.len().div_ceil(4)).sum();
         let fits = count <= SCATTER_ENTRIES && host.len() <= to.size_bytes.min(1 << 30);
         // The program's commands could have the driver cancel the launch, and only a transfer can be sent again.
-        let Some(writes_until_build) = self
-            .writes_until_build
-            .as_mut()
-            .filter(|_| fits && !encoder.program_has_a_queue())
-        else {
+        if !fits || encoder.program_has_a_queue() {
             return Ok(false);
-        };
+        }
         let Some(program) = self.program.0.get() else {
             self.is_wanted |= *writes_until_build == 1;
             *writes_until_build = writes_until_build.saturating_sub(1);
             return Ok(false);
         };
-        let mut entries = [[0_u32; 2]; SCATTER_ENTRIES];
-        let words = ranges.iter().flat_map(|bytes| {
-            bytes
-                .clone()
-                .step_by(4)
-                .map(|start| start..bytes.end.min(start + 4))
-        });
-        for (entry, bytes) in entries.iter_mut().zip(words) {
-            let value = host[bytes.clone()]
-                .iter()
-                .rfold(0, |value, &byte| value << 8 | u32::from(byte));
-            *entry = [(4 * bytes.start + bytes.len() - 1) as u32, value];
-        }
+        let entries = scatter_entries(host, ranges);
         let bindings = match &mut self.scatter {
             Some(bindings) => bindings,
             empty => empty.insert(Bindings::new(program.kernel("scatter")?, 2)),
         };
         bindings.begin();
         bindings.set_untouched(0, to, 0)?;
-        ranges
-            .iter()
-            .for_each(|bytes| bindings.touch(to, bytes.clone(), Access::Overwrite));
+        for bytes in ranges {
+            bindings.touch(to, bytes.clone(), Access::Overwrite);
+        }
         // PoCL compiles a kernel again for each size of a group.
         let range = NdRange {
             local: Some([1; 3]),
@@ -137,4 +122,22 @@ impl Utility {
         }
         Ok(Some(to))
     }
+}
+
+/// Cuts `ranges` into pieces of up to four bytes. An entry holds `4 * offset + length - 1`, and then the piece's bytes with
+/// the first one lowest.
+fn scatter_entries(host: &[u8], ranges: &[Range<usize>]) -> [[u32; 2]; SCATTER_ENTRIES] {
+    let mut entries = [[0; 2]; SCATTER_ENTRIES];
+    let mut count = 0;
+    for range in ranges {
+        for start in range.clone().step_by(4) {
+            let piece = &host[start..range.end.min(start + 4)];
+            let value = piece
+                .iter()
+                .rfold(0, |value, &byte| value << 8 | u32::from(byte));
+            entries[count] = [(4 * start + piece.len() - 1) as u32, value];
+            count += 1;
+        }
+    }
+    entries
 }

@@ -42,12 +42,34 @@ pub enum Cell {
     Scratch(Scratch),
 }
 
+impl Cell {
+    fn new(slot: &Slot, initial: &Initial) -> Self {
+        let direct = |size_bytes| Self::Direct(Direct::new(size_bytes, initial.clone()));
+        match &slot.storage {
+            Kind::Member(bytes) => Self::Member(bytes.clone()),
+            Kind::Own => direct(slot.ty.size_bytes().unwrap_or(usize::MAX)),
+            Kind::Slice | Kind::Ragged => direct(initial.pattern().as_ref().len()),
+            Kind::Buffer { .. } | Kind::Image { .. } | Kind::Sampler => Self::Bound(None),
+            Kind::PerGroup | Kind::PerItem => {
+                Self::Scratch(Scratch::new(&slot.ty, slot.storage == Kind::PerGroup))
+            }
+        }
+    }
+}
+
+/// A buffer that holds a copy of one member of the struct of small values.
+struct MemberCopy {
+    memory: Arc<Memory>,
+    /// The value that the host last sent to it. It is empty if the buffer may hold another.
+    sent: Vec<u8>,
+}
+
 pub struct Store {
     /// The struct of small values.
     pub small: Mirrored,
     pub cells: Vec<Cell>,
-    /// By slot: a buffer with a copy of a member, and the value that was last sent to it.
-    copies: HashMap<usize, (Arc<Memory>, Vec<u8>)>,
+    /// The keys are indices of slots.
+    copies: HashMap<usize, MemberCopy>,
     pub(super) initials: Arc<[Initial]>,
 }
 
@@ -55,26 +77,14 @@ impl Store {
     /// Gives each slot its initial value. Nothing is allocated on the device yet.
     pub(super) fn new(slots: &[Slot], initials: Arc<[Initial]>) -> Self {
         let mut small = Vec::new();
-        let mut cell = |(slot, initial): (&Slot, &Initial)| match &slot.storage {
-            Kind::Member(bytes) => {
+        let mut cells = Vec::with_capacity(slots.len());
+        for (slot, initial) in slots.iter().zip(&*initials) {
+            if let Kind::Member(bytes) = &slot.storage {
                 small.resize(small.len().max(bytes.end), 0);
                 initial.write(&mut small[bytes.clone()]);
-                Cell::Member(bytes.clone())
             }
-            Kind::Own => Cell::Direct(Direct::new(
-                slot.ty.size_bytes().unwrap_or(usize::MAX),
-                initial.clone(),
-            )),
-            Kind::Slice | Kind::Ragged => Cell::Direct(Direct::new(
-                initial.pattern().as_ref().len(),
-                initial.clone(),
-            )),
-            Kind::Buffer { .. } | Kind::Image { .. } | Kind::Sampler => Cell::Bound(None),
-            Kind::PerGroup | Kind::PerItem => {
-                Cell::Scratch(Scratch::new(&slot.ty, slot.storage == Kind::PerGroup))
-            }
-        };
-        let cells = slots.iter().zip(&*initials).map(&mut cell).collect();
+            cells.push(Cell::new(slot, initial));
+        }
         // A device may read the struct with its padding at the end.
         small.resize(small.len().next_multiple_of(128), 0);
         Self {
@@ -89,10 +99,10 @@ impl Store {
     /// that pointers may lead to stay.
     pub(super) fn reset(&mut self, encoder: &mut Encoder, slots: &[Slot]) -> Result<()> {
         let mut new = Self::new(slots, self.initials.clone());
-        new.small.succeed(&self.small);
+        new.small.take_over(&self.small);
         for pair in new.cells.iter_mut().zip(&self.cells) {
             if let (Cell::Direct(new), Cell::Direct(old)) = pair {
-                new.succeed(encoder, old)?;
+                new.take_over(encoder, old)?;
             }
         }
         *self = new;
@@ -106,11 +116,12 @@ impl Store {
         slot: usize,
         bytes: Range<usize>,
     ) -> Result<&Arc<Memory>> {
-        let (memory, sent) = match self.copies.entry(slot) {
+        let MemberCopy { memory, sent } = match self.copies.entry(slot) {
             Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => {
-                entry.insert((Memory::allocate(encoder.context, bytes.len())?, Vec::new()))
-            }
+            Entry::Vacant(entry) => entry.insert(MemberCopy {
+                memory: Memory::allocate(encoder.context, bytes.len())?,
+                sent: Vec::new(),
+            }),
         };
         match self.small.known(encoder, bytes.clone()) {
             Some(value) if sent == value => {}
