@@ -1,7 +1,11 @@
 //! Copies to and from symbols.
 
+mod bytes;
+mod large_value;
+
 use std::path::Path;
 
+use self::large_value::{MOST_VALUE_BYTES, boxed_ok, plain_ok};
 use crate::place::{Place, Selection};
 use crate::types::{self, Subject, read_into, read_value, read_vec, with_bytes};
 use crate::{Buffer, DeviceType, Error, ErrorKind, Plain, Ptr, Result, Stream, Symbol, SymbolType};
@@ -57,20 +61,24 @@ impl<T: DeviceType> Gettable for T {
     fn get(stream: &Stream, place: &Place) -> Result<T> {
         const {
             let message = "this symbol is too large for the stack; read it with `memcpy_from_symbol_to_vec` or `memcpy_from_symbol_into`";
-            assert!(size_of::<T>() <= 1 << 20, "{}", message);
+            assert!(size_of::<T>() <= MOST_VALUE_BYTES, "{}", message);
         }
         // An unoptimised frame has room for every copy of `T` in its function, so each way has a function of its own.
         if size_of::<T>() <= MOST_STACK_BYTES {
             return get_on_stack(stream, place);
         }
-        match get_on_heap(stream, place) {
-            Ok(result) => *result,
-            Err(error) => Err(error),
+        let values = match get_on_heap::<T>(stream, place) {
+            Ok(values) => values,
+            Err(error) => return Err(error),
+        };
+        match boxed_ok(&values[0]) {
+            Some(result) => *result,
+            None => plain_ok(&values[0]),
         }
     }
 }
 
-/// An unoptimised build keeps several copies of a value that is read on the stack.
+/// The largest value that is read on the stack, where an unoptimised build keeps several copies of it.
 const MOST_STACK_BYTES: usize = 64 << 10;
 
 fn get_on_stack<T: DeviceType>(stream: &Stream, place: &Place) -> Result<T> {
@@ -79,25 +87,10 @@ fn get_on_stack<T: DeviceType>(stream: &Stream, place: &Place) -> Result<T> {
     })
 }
 
-/// The result then moves from the heap straight into the caller's frame. Rust cannot make a `Result` in place, so a
-/// thread with a large stack makes it.
-fn get_on_heap<T: DeviceType>(stream: &Stream, place: &Place) -> Result<Box<Result<T>>> {
-    const STACK_BYTES: usize = 16 << 20;
-    let values = read_vec::<T>(1, place.subject(None), |out| {
+fn get_on_heap<T: DeviceType>(stream: &Stream, place: &Place) -> Result<Vec<T>> {
+    read_vec(1, place.subject(None), |out| {
         stream.read(Selection::some::<T>(place, 0, 1), out)
-    })?;
-    let thread = std::thread::Builder::new()
-        .stack_size(STACK_BYTES)
-        .spawn(move || Box::new(Ok(values[0])));
-    let thread = thread.map_err(|cause| {
-        Error::limit(format!(
-            "cannot start a thread to return `{}`: {cause}",
-            place.name()
-        ))
-    })?;
-    Ok(thread
-        .join()
-        .unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
 }
 
 impl<T: DeviceType> Settable for [T] {
@@ -187,14 +180,8 @@ impl Stream {
 
     /// Sets every byte of a symbol, as `cudaMemset` does. For a part, pass a [`Symbol::slice`].
     pub fn memset_symbol<T: Plain + ?Sized>(&self, symbol: &Symbol<T>, byte: u8) -> Result<()> {
-        self.ordered(|storage, encoder| {
-            storage.fill(
-                encoder,
-                Selection::all::<T::Element>(symbol.place()),
-                None,
-                &[byte],
-            )
-        })
+        let selection = Selection::all::<T::Element>(symbol.place());
+        self.ordered(|storage, encoder| storage.fill(encoder, selection, None, &[byte]))
     }
 
     /// Sets every element of a symbol to `value`. For a part, pass a [`Symbol::slice`].
@@ -242,43 +229,48 @@ impl Stream {
         symbol: &Symbol<T>,
         path: impl AsRef<Path>,
     ) -> Result<()> {
-        let (name, path, place) = (symbol.name(), path.as_ref(), symbol.place());
+        let name = symbol.name();
+        let path = path.as_ref();
         let unreadable = |cause| {
-            Error::new(
-                ErrorKind::Io,
-                format!("cannot read `{}` for `{name}`: {cause}", path.display()),
-            )
-        };
-        let check = |file_bytes: u64| {
-            let wanted = match (
-                place.is_resizable(),
-                size_of::<T::Element>() as u64,
-                self.symbol_size(symbol)? as u64,
-            ) {
-                (true, element_bytes, _) if !file_bytes.is_multiple_of(element_bytes) => {
-                    format!("elements of {element_bytes}")
-                }
-                (false, _, size_bytes) if size_bytes != file_bytes => size_bytes.to_string(),
-                _ => return Ok(()),
-            };
-            Err(Error::out_of_bounds(format!(
-                "`{}` has {file_bytes} bytes, but `{name}` has {wanted}",
-                path.display()
-            )))
+            let message = format!("cannot read `{}` for `{name}`: {cause}", path.display());
+            Error::new(ErrorKind::Io, message)
         };
         let metadata = path.metadata().map_err(unreadable)?;
         if !metadata.is_file() {
-            return Err(unreadable(std::io::Error::other(
-                "it is not a regular file",
-            )));
+            let cause = std::io::Error::other("it is not a regular file");
+            return Err(unreadable(cause));
         }
-        check(metadata.len())?;
+        // The size is checked before a huge file is read, and again in case the file has changed meanwhile.
+        self.check_file_size(symbol, path, metadata.len())?;
         let bytes = std::fs::read(path).map_err(unreadable)?;
-        check(bytes.len() as u64)?;
+        self.check_file_size(symbol, path, bytes.len() as u64)?;
+        let place = symbol.place();
         types::check::<T::Element>(&bytes, place.subject(Some(0))).map_err(|error| {
             error.context(format_args!("`{}` cannot be loaded", path.display()))
         })?;
         self.write(Selection::all::<T::Element>(place), &bytes)
+    }
+
+    fn check_file_size<T: Plain + ?Sized>(
+        &self,
+        symbol: &Symbol<T>,
+        path: &Path,
+        file_bytes: u64,
+    ) -> Result<()> {
+        let element_bytes = size_of::<T::Element>() as u64;
+        let symbol_bytes = self.symbol_size(symbol)? as u64;
+        let wanted = match symbol.place().is_resizable() {
+            true if !file_bytes.is_multiple_of(element_bytes) => {
+                format!("elements of {element_bytes}")
+            }
+            false if file_bytes != symbol_bytes => symbol_bytes.to_string(),
+            _ => return Ok(()),
+        };
+        Err(Error::out_of_bounds(format!(
+            "`{}` has {file_bytes} bytes, but `{}` has {wanted}",
+            path.display(),
+            symbol.name()
+        )))
     }
 
     /// A symbol's size in bytes, as `cudaGetSymbolSize` gives it.
@@ -291,10 +283,10 @@ impl Stream {
     pub fn symbol_address<T: Plain + ?Sized>(&self, symbol: &Symbol<T>) -> Result<Ptr<T::Element>> {
         let address = self.ordered(|storage, encoder| {
             let (slot, bytes) = storage.bytes_in_slot(symbol.place())?;
-            storage
-                .address(encoder, slot)?
-                .map(|start| start + bytes.start as u64)
-                .ok_or_else(|| Error::invalid("it has no memory"))
+            match storage.address(encoder, slot)? {
+                Some(start) => Ok(start + bytes.start as u64),
+                None => Err(Error::invalid("it has no memory")),
+            }
         });
         address.map(Ptr::from_bits).map_err(|error| {
             error.context(format_args!(
@@ -333,7 +325,8 @@ impl Stream {
         T: Plain + ?Sized,
         U: Plain<Element = T::Element> + ?Sized,
     {
-        Settable::set(&peer.memcpy_from_symbol_to_vec(from)?[..], self, to.place())
+        let values = peer.memcpy_from_symbol_to_vec(from)?;
+        Settable::set(&values[..], self, to.place())
     }
 
     /// Fills a symbol from a buffer, starting at the buffer's element `index`, on the device. A symbol of type `[T]`
@@ -347,26 +340,23 @@ impl Stream {
         let action = |error: Error| error.context(format_args!("cannot fill `{}`", to.name()));
         // Only the host can check what a `bool` is given.
         if to.place().holds_bool() {
-            let (length, subject) = (
-                self.symbol_size(to)? / size_of::<T::Element>(),
-                Subject {
-                    first: Some(index),
-                    ..Subject::BUFFER
-                },
-            );
+            let length = self.symbol_size(to)? / size_of::<T::Element>();
+            let subject = Subject {
+                first: Some(index),
+                ..Subject::BUFFER
+            };
             let values = read_vec(length, subject, |out| self.read_buffer(from, index, out))
                 .map_err(action)?;
             return self.memcpy_to_symbol_at(to, 0, &values);
         }
         self.ordered(|storage, encoder| {
-            let count = storage.size_bytes(to.place())? / size_of::<T::Element>();
-            let (memory, bytes) = from
-                .select(
-                    encoder,
-                    index,
-                    Some(count).filter(|_| !to.place().is_resizable()),
-                )
-                .map_err(action)?;
+            let length = storage.size_bytes(to.place())? / size_of::<T::Element>();
+            let count = if to.place().is_resizable() {
+                None
+            } else {
+                Some(length)
+            };
+            let (memory, bytes) = from.select(encoder, index, count).map_err(action)?;
             storage.copy_in(
                 encoder,
                 Selection::all::<T::Element>(to.place()),
@@ -387,69 +377,9 @@ impl Stream {
         self.ordered(|storage, encoder| {
             let (memory, bytes) =
                 storage.source(encoder, Selection::all::<T::Element>(from.place()))?;
-            let (to, place) = to
-                .select(encoder, index, Some(bytes.len() / size_of::<T::Element>()))
-                .map_err(action)?;
+            let count = bytes.len() / size_of::<T::Element>();
+            let (to, place) = to.select(encoder, index, Some(count)).map_err(action)?;
             encoder.copy(&memory, bytes, &to, place.start)
         })
-    }
-
-    fn write<T: DeviceType>(&self, selection: Selection<'_>, values: &[T]) -> Result<()> {
-        with_bytes(values, |bytes| {
-            let loan = self.ordered(|storage, encoder| storage.write(encoder, selection, bytes))?;
-            loan.wait().or_else(|error| {
-                self.ordered(|storage, _| storage.undo_first_write(selection))
-                    .and(Err(error))
-            })
-        })
-    }
-
-    /// Gives `read` a symbol's number of elements, and does so again if another thread changes that meanwhile.
-    pub(crate) fn with_length<T>(
-        &self,
-        place: &Place,
-        element_bytes: usize,
-        read: impl Fn(usize) -> Result<T>,
-    ) -> Result<T> {
-        loop {
-            match read(self.ordered(|storage, _| storage.size_bytes(place))? / element_bytes) {
-                Err(error) if error.kind() == ErrorKind::OutOfBounds => {}
-                result => return result,
-            }
-        }
-    }
-
-    fn read(&self, selection: Selection<'_>, out: &mut [u8]) -> Result<()> {
-        let mut wider = Vec::new();
-        match self.read_and_remember(selection, out, Some(&mut wider)) {
-            // It may be only the other symbols that failed work should have written.
-            Err(error) if !wider.is_empty() && error.kind() != ErrorKind::KernelFault => {
-                self.read_and_remember(selection, out, None)
-            }
-            result => result,
-        }
-    }
-
-    fn read_and_remember(
-        &self,
-        selection: Selection<'_>,
-        out: &mut [u8],
-        mut wider: Option<&mut Vec<u8>>,
-    ) -> Result<()> {
-        let (transfer, receipt) = self.ordered(|storage, encoder| {
-            storage.read(encoder, selection, out, wider.as_deref_mut())
-        })?;
-        transfer.wait()?;
-        let Some(receipt) = receipt else {
-            return Ok(());
-        };
-        let value = match wider.filter(|wider| !wider.is_empty()) {
-            Some(wider) => {
-                out.copy_from_slice(&wider[receipt.wanted.clone()]);
-                wider
-            }
-            None => &*out,
-        };
-        self.ordered(|storage, _| storage.remember(selection, receipt, value))
     }
 }

@@ -1,7 +1,7 @@
 //! Copies to and from symbols.
 
 use support::*;
-use symbols_runtime::{DeviceType, ErrorKind, device_symbol};
+use symbols_runtime::{DeviceType, ErrorKind, Float16, Runtime, Symbol, device_symbol};
 
 use crate::conformance::ROW;
 
@@ -256,6 +256,57 @@ fn the_largest_value_that_can_be_read_fits_a_threads_stack() {
         .unwrap()
         .iter()
         .all(|&byte| byte == 0)));
+}
+
+#[test]
+fn a_large_value_of_any_layout_is_read_without_starting_a_thread() {
+    #[derive(Clone, Copy, Debug, PartialEq, DeviceType)]
+    #[repr(C)]
+    struct Switch {
+        level: u8,
+        is_on: bool,
+    }
+    const ON: Switch = Switch {
+        level: 0,
+        is_on: true,
+    };
+    const WIDE: Float16 = Float16::splat(1.5);
+
+    // A `Result` of each has another layout: a tag of its own, padding behind that, and a tag that hides in a `bool`.
+    #[device_symbol]
+    static ODD_BYTES: [u8; 70_001] = [3; 70_001];
+    #[device_symbol]
+    static WIDE_VECTORS: [Float16; 1100] = [WIDE; 1100];
+    #[device_symbol]
+    static EVEN_SWITCHES: [Switch; 36_000] = [ON; 36_000];
+    #[device_symbol]
+    static ODD_SWITCHES: [Switch; 36_001] = [ON; 36_001];
+
+    fn assert_reads<T: DeviceType + PartialEq, const N: usize>(
+        rt: &Runtime,
+        symbol: &Symbol<[T; N]>,
+        element: T,
+    ) {
+        let value = rt.memcpy_from_symbol(symbol).unwrap();
+        assert!(value.iter().all(|it| *it == element), "{}", symbol.name());
+    }
+
+    // Rust numbers its threads in turn, so the test needs a process to itself.
+    if !in_child_process(&[]) {
+        return;
+    }
+    let start_thread = || -> u64 {
+        let id = std::thread::spawn(|| {}).thread().id();
+        let number = format!("{id:?}").replace(|c: char| !c.is_ascii_digit(), "");
+        number.parse().unwrap()
+    };
+    let rt = runtime();
+    let before = start_thread();
+    assert_reads(&rt, &ODD_BYTES, 3);
+    assert_reads(&rt, &WIDE_VECTORS, WIDE);
+    assert_reads(&rt, &EVEN_SWITCHES, ON);
+    assert_reads(&rt, &ODD_SWITCHES, ON);
+    assert_eq!(start_thread(), before + 1);
 }
 
 #[test]
