@@ -257,7 +257,7 @@ pub mod __private {
     pub use crate::driver::Format;
     pub use crate::launch::Erased;
     pub use crate::place::{DEVICE_SYMBOLS, DEVICE_TYPES, Descriptor, Place};
-    pub use crate::pretend::{beside, pretend, with_profile};
+    pub use crate::pretend::{beside, has_shared_queue, pretend, with_profile};
     pub use crate::program::{Expected, TypedProgram};
     pub use crate::store::Initial;
     pub use crate::symbol::{Symbol, declared};

@@ -26,3 +26,8 @@ pub fn beside(runtime: &Runtime, device: &Device) -> Result<Runtime> {
     let queue = Queue::new(&context, false)?;
     Runtime::with_queue(device.clone(), context, queue)
 }
+
+/// Whether the program has one of the runtime's queues, or a thread is waiting to be given one.
+pub fn has_shared_queue(runtime: &Runtime) -> Result<bool> {
+    runtime.ordered(|_, encoder| Ok(encoder.program_has_a_queue()))
+}

@@ -1,14 +1,16 @@
 //! A program that already has its own opencl3 objects.
 
 use std::ptr::{null, null_mut};
-use std::time::Duration;
 
+#[cfg(unix)]
+use support::shim::Shim;
 use support::*;
 use symbols_runtime::ErrorKind::{Driver, InvalidArgument, OutOfBounds};
 use symbols_runtime::opencl3::command_queue::{
     CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CommandQueue,
 };
 use symbols_runtime::opencl3::context::Context;
+#[cfg(unix)]
 use symbols_runtime::opencl3::event::CL_COMPLETE;
 use symbols_runtime::opencl3::memory::{self, CL_MEM_READ_WRITE};
 use symbols_runtime::opencl3::types::{CL_BLOCKING, CL_NON_BLOCKING};
@@ -108,8 +110,12 @@ fn a_foreign_buffer_is_bound_between_the_programs_own_commands() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn the_programs_barriers_order_a_held_launch_on_either_kind_of_queue() {
+    let Some(shim) = Shim::in_child_process() else {
+        return;
+    };
     let (context, queues) = own_objects();
     for queue in &queues {
         let rt = adopt(&context, queue);
@@ -120,8 +126,9 @@ fn the_programs_barriers_order_a_held_launch_on_either_kind_of_queue() {
         );
         let (mut theirs, mut result) = (data.to_opencl3().unwrap(), [0]);
         rt.bind(&SHARED, &rt.upload(&[100]).unwrap()).unwrap();
-        // Whichever opens first, nothing may run early.
-        for first in [0, 1] {
+        // Whichever opens first, the command behind the other must not be free to run.
+        for (first, still_blocked) in [(0, "clEnqueueReadBuffer"), (1, "clEnqueueNDRangeKernel")] {
+            shim.trace();
             let gates = [Gate::closed(&rt), Gate::closed(&rt)];
             let held = gates[0].1.to_opencl3().unwrap();
             // SAFETY: barriers order the write, the launch and the read, which is waited for. The data is static.
@@ -139,7 +146,7 @@ fn the_programs_barriers_order_a_held_launch_on_either_kind_of_queue() {
             };
             queue.flush().unwrap();
             gates[first].end(CL_COMPLETE);
-            std::thread::sleep(Duration::from_millis(200));
+            assert!(shim.is_blocked(still_blocked));
             drop(gates);
             read.wait().unwrap();
             assert_eq!(result, [126]);
@@ -204,16 +211,19 @@ fn a_kernel_can_be_enqueued_by_hand() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn later_calls_wait_for_a_launch_by_hand_behind_work_in_flight() {
+    let Some(shim) = Shim::in_child_process() else {
+        return;
+    };
     let (context, queues) = own_objects();
     for queue in &queues {
         let rt = adopt(&context, queue);
         skip_on(&rt, Quirk::CANNOT_HOLD_A_QUEUE);
-        let (grow, gates) = (
-            build(&rt, "streams.cl").kernel("grow").unwrap(),
-            [Gate::closed(&rt), Gate::closed(&rt)],
-        );
+        let grow = build(&rt, "streams.cl").kernel("grow").unwrap();
+        shim.trace();
+        let gates = [Gate::closed(&rt), Gate::closed(&rt)];
         let held = gates.each_ref().map(|gate| gate.1.to_opencl3().unwrap());
         rt.memcpy_to_symbol(&VALUE, &5).unwrap();
         // SAFETY: the events are alive, and one work-item changes a symbol.
@@ -230,8 +240,9 @@ fn later_calls_wait_for_a_launch_by_hand_behind_work_in_flight() {
         }
         let read = rt.memcpy_from_symbol_async(&VALUE).unwrap();
         gates[0].end(CL_COMPLETE);
-        std::thread::sleep(Duration::from_millis(500));
+        assert!(shim.is_blocked("clEnqueueReadBuffer"));
         drop(gates);
+        assert!(!shim.is_blocked("clEnqueueReadBuffer"));
         assert_eq!(read.wait().unwrap(), [522]);
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use support::shim::Shim;
 use support::*;
-use symbols_runtime::__private::{pretend, with_profile};
+use symbols_runtime::__private::{has_shared_queue, pretend, with_profile};
 use symbols_runtime::{
     Buffer, DeviceState, PerItem, Program, Ragged, Result, Runtime, UChar4, device_symbol,
 };
@@ -49,16 +49,11 @@ fn while_stuck<T: Send>(
     std::thread::scope(|scope| {
         let waiter = scope.spawn(waiter);
         // Twice, since a wait for what has ended is seen for a moment.
-        let is_stuck = || {
-            (0..2).all(|_| {
-                (
-                    std::thread::sleep(Duration::from_millis(10)),
-                    shim.is_waiting(),
-                )
-                    .1
-            })
+        let is_soon_waiting = || {
+            std::thread::sleep(Duration::from_millis(10));
+            shim.is_waiting()
         };
-        returns(|| while !is_stuck() && !waiter.is_finished() {});
+        wait_until(|| (0..2).all(|_| is_soon_waiting()) || waiter.is_finished());
         assert!(!waiter.is_finished(), "it had nothing to wait for");
         returns(|| {
             rt.memcpy_to_symbol(&BYSTANDER, &3).unwrap();
@@ -225,10 +220,10 @@ fn a_queue_that_is_shared_as_a_blocking_read_starts_does_not_hold_that_up() {
     returns(|| {
         std::thread::scope(|scope| {
             let reader = scope.spawn(|| rt.download(&out));
-            while !shim.is_waiting() {}
+            wait_until(|| shim.is_waiting());
             rt.upload_at(&out, 0, &[9]).unwrap();
             scope.spawn(|| rt.opencl3_queue().map(drop).unwrap());
-            std::thread::sleep(Duration::from_millis(100));
+            wait_until(|| has_shared_queue(&rt).unwrap());
             shim.resume();
             assert_eq!(reader.join().unwrap().unwrap(), [4]);
         });

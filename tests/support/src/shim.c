@@ -3,6 +3,7 @@
 // It needs no OpenCL headers, since only the width of each parameter matters.
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -15,8 +16,8 @@ typedef size_t Z;
 typedef uint32_t U;
 typedef uint64_t Flags;
 
-enum { EXECUTION_STATUS = 0x11D3, QUEUE_CONTEXT = 0x1090, ERROR_IN_WAIT_LIST = -14 };
-enum { OUT_OF_RESOURCES = -5, COPY_HOST_PTR = 1 << 5, IMAGE_ELEMENT_SIZE = 0x1111 };
+enum { EXECUTION_STATUS = 0x11D3, QUEUE_CONTEXT = 0x1090, QUEUE_PROPERTIES = 0x1093, ERROR_IN_WAIT_LIST = -14 };
+enum { OUT_OF_RESOURCES = -5, COPY_HOST_PTR = 1 << 5, IMAGE_ELEMENT_SIZE = 0x1111, OUT_OF_ORDER = 1 };
 
 // These two are in the order of their namesakes in shim.rs.
 enum Kind { CONTEXT, QUEUE, MEM, SAMPLER, PROGRAM, KERNEL, EVENT, KINDS };
@@ -30,6 +31,11 @@ typedef struct {
     P real;
     _Atomic uint64_t calls;
     _Atomic int fate;
+    // How many of its next calls are refused.
+    _Atomic int refusals;
+    // Whether one of its commands has been traced, and the user events that the last one waits for.
+    int is_traced;
+    uint64_t awaited;
 } Entry;
 
 static P library;
@@ -59,6 +65,8 @@ uint64_t shim_null_arguments(void) { return null_arguments; }
 void shim_hide_formats(void) { hides_formats = 1; }
 void shim_set_fate(Z index, U fate) { entries[index]->fate = fate; }
 U shim_fate(Z index) { return entries[index]->fate; }
+void shim_refuse_next(Z index, int count) { entries[index]->refusals = count; }
+int shim_refusals(Z index) { return entries[index]->refusals; }
 
 void shim_answer(U name, const char *bytes, Z size) {
     Z index = 0;
@@ -99,6 +107,7 @@ static int admit(Entry *entry) {
         waiting--;
     }
     if (entry->fate == REFUSED) return 0;
+    if (entry->refusals > 0 && entry->refusals-- > 0) return 0;
     if (atomic_fetch_sub(&calls_until_failure, 1) != 1) return 1;
     failed = entry->name;
     return 0;
@@ -107,7 +116,7 @@ static int admit(Entry *entry) {
 #define LIST(...) __VA_ARGS__
 #define REAL(name) ((__typeof__(&name))name##_entry.real)
 #define ENTRY(name)                                                                                                    \
-    static Entry name##_entry = {#name, NULL, 0, 0};                                                                      \
+    static Entry name##_entry = {#name};                                                                               \
     __attribute__((constructor)) static void name##_enrol(void) { enrol(&name##_entry); }
 
 // An entry point that returns a status, which `forward` gives.
@@ -137,6 +146,9 @@ static int admit(Entry *entry) {
 
 static int32_t lose(P queue, U waits, P list, P *event);
 static P hold(P queue);
+static void trace_command(Entry *entry, P queue, U waits, P *list, P *event);
+static void trace_user_event(P event);
+static void trace_status(P event);
 
 static int takes_fate(Entry *entry, int fate) { return atomic_compare_exchange_strong(&entry->fate, &fate, FORWARDED); }
 
@@ -146,7 +158,7 @@ static int takes_fate(Entry *entry, int fate) { return atomic_compare_exchange_s
            takes_fate(&name##_entry, NEXT_LOST)   ? lose(a, waits, list, event)                                        \
            : takes_fate(&name##_entry, NEXT_HELD) ? REAL(name)(LIST arguments, 1, (P[]){hold(a)}, event)               \
                                                   : WAITING(blocks, REAL(name)(LIST arguments, waits, list, event)),   \
-           references[EVENT] += event != NULL; on_success)
+           references[EVENT] += event != NULL; trace_command(&name##_entry, a, waits, list, event); on_success)
 
 #define COUNTED(object, kind)                                                                                          \
     CALL(clRetain##object, (P a), (a), references[kind]++)                                                             \
@@ -198,7 +210,7 @@ CALL(clBuildProgram, (P a, U b, P c, P d, P e, P f), (a, b, c, d, e, f), )
 CALL(clSetKernelArg, (P a, U b, Z size, P *value), (a, b, size, value),
      null_arguments += size == sizeof(P) && value && !memcmp(value, &(P){NULL}, size))
 CALL(clSetEventCallback, (P a, int32_t b, P c, P d), (a, b, c, d), )
-CALL(clSetUserEventStatus, (P a, int32_t b), (a, b), )
+CUSTOM(clSetUserEventStatus, (P a, int32_t b), (trace_status(a), REAL(clSetUserEventStatus)(a, b)), )
 CUSTOM(clWaitForEvents, (U count, P *events), WAITING(1, REAL(clWaitForEvents)(count, events)),
        for (U index = 0; index < count; index++) if (events[index] == lost_event) status = ERROR_IN_WAIT_LIST)
 CALL(clFlush, (P a), (a), )
@@ -236,7 +248,7 @@ CREATE(clCreateProgramWithBinary, PROGRAM, (P a, U b, P c, P d, P e, P f), (a, b
 CREATE(clCreateKernel, KERNEL, (P a, P b), (a, b), )
 // A mapping counts as a reference to its buffer.
 CREATE(clEnqueueMapBuffer, MEM, (P a, P b, U c, Flags d, Z e, Z f, U g, P h, P i), (a, b, c, d, e, f, g, h, i), )
-CREATE(clCreateUserEvent, EVENT, (P a), (a), )
+CREATE(clCreateUserEvent, EVENT, (P a), (a), trace_user_event(object))
 
 ENQUEUE(clEnqueueWriteBuffer, c, (P a, P b, U c, Z d, Z size, P f), (a, b, c, d, size, f), bytes[WRITTEN] += size)
 ENQUEUE(clEnqueueReadBuffer, c, (P a, P b, U c, Z d, Z size, P f), (a, b, c, d, size, f), bytes[READ] += size)
@@ -271,4 +283,81 @@ static P hold(P queue) {
 void shim_end_hold(void) {
     P event = atomic_exchange(&holding_event, NULL);
     if (event) REAL(clSetUserEventStatus)(event, 0), REAL(clReleaseEvent)(event);
+}
+
+// Tracing
+//
+// A test cannot see by waiting that a command does not start. So this works out which user events each command waits for,
+// directly or through other commands. Each user event is one bit of a set.
+
+typedef struct { P object; uint64_t awaited, awaited_by_barrier; } Trace;
+
+static pthread_mutex_t trace_lock = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic int is_tracing;
+// Events and queues. A queue's set is that of all its commands.
+static Trace traces[1024];
+static Z trace_count, user_event_count;
+static uint64_t unset_user_events;
+
+void shim_trace(void) {
+    pthread_mutex_lock(&trace_lock);
+    trace_count = user_event_count = unset_user_events = 0;
+    for (Z index = 0; index < entry_count; index++) entries[index]->is_traced = 0;
+    is_tracing = 1;
+    pthread_mutex_unlock(&trace_lock);
+}
+
+// Whether an entry point's last command waits for a user event that has not been set, or -1 if it has made no command.
+int shim_is_blocked(Z index) {
+    pthread_mutex_lock(&trace_lock);
+    int is_blocked = entries[index]->is_traced ? (entries[index]->awaited & unset_user_events) != 0 : -1;
+    pthread_mutex_unlock(&trace_lock);
+    return is_blocked;
+}
+
+static Trace *trace_of(P object) {
+    for (Z index = 0; index < trace_count; index++)
+        if (traces[index].object == object) return &traces[index];
+    if (trace_count == sizeof traces / sizeof *traces) die("tracing", "there are too many events");
+    traces[trace_count] = (Trace){.object = object};
+    return &traces[trace_count++];
+}
+
+static void trace_user_event(P event) {
+    if (!is_tracing) return;
+    pthread_mutex_lock(&trace_lock);
+    if (user_event_count == 64) die("tracing", "there are too many user events");
+    trace_of(event)->awaited = (uint64_t)1 << user_event_count++;
+    unset_user_events |= trace_of(event)->awaited;
+    pthread_mutex_unlock(&trace_lock);
+}
+
+static void trace_status(P event) {
+    if (!is_tracing) return;
+    pthread_mutex_lock(&trace_lock);
+    unset_user_events &= ~trace_of(event)->awaited;
+    pthread_mutex_unlock(&trace_lock);
+}
+
+static void trace_command(Entry *entry, P queue, U waits, P *list, P *event) {
+    if (!is_tracing) return;
+    Flags properties = 0;
+    REAL(clGetCommandQueueInfo)(queue, QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
+    int is_barrier = entry == &clEnqueueBarrierWithWaitList_entry;
+    int is_marker = is_barrier || entry == &clEnqueueMarkerWithWaitList_entry;
+
+    pthread_mutex_lock(&trace_lock);
+    Trace *earlier = trace_of(queue);
+    uint64_t awaited = 0;
+    // As on PoCL, a marker or barrier that has a wait list overtakes the earlier barriers of an out-of-order queue.
+    if (!(properties & OUT_OF_ORDER) || (is_marker && waits == 0)) awaited = earlier->awaited;
+    else if (!is_marker) awaited = earlier->awaited_by_barrier;
+    for (U index = 0; index < waits; index++) awaited |= trace_of(list[index])->awaited;
+
+    earlier->awaited |= awaited;
+    if (is_barrier) earlier->awaited_by_barrier = awaited;
+    if (event) trace_of(*event)->awaited = awaited;
+    entry->is_traced = 1;
+    entry->awaited = awaited;
+    pthread_mutex_unlock(&trace_lock);
 }

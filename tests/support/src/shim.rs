@@ -6,7 +6,7 @@ use std::io::Write;
 use std::os::unix::ffi::OsStringExt;
 use std::process::{Command, Stdio};
 
-use crate::in_child_process;
+use crate::{in_child_process, wait_until};
 
 const SYSTEM_LIBRARY: &str = if cfg!(target_os = "macos") {
     "/System/Library/Frameworks/OpenCL.framework/OpenCL"
@@ -94,6 +94,10 @@ pub struct Shim {
     failed: extern "C" fn() -> *const c_char,
     fate: extern "C" fn(usize) -> u32,
     set_fate: extern "C" fn(usize, u32),
+    refuse_next: extern "C" fn(usize, c_int),
+    refusals: extern "C" fn(usize) -> c_int,
+    trace: extern "C" fn(),
+    is_blocked: extern "C" fn(usize) -> c_int,
     end_hold: extern "C" fn(),
     waiting: extern "C" fn() -> c_int,
     answer: unsafe extern "C" fn(u32, *const u8, usize),
@@ -165,6 +169,10 @@ impl Shim {
                 failed: function(library, c"shim_failed"),
                 fate: function(library, c"shim_fate"),
                 set_fate: function(library, c"shim_set_fate"),
+                refuse_next: function(library, c"shim_refuse_next"),
+                refusals: function(library, c"shim_refusals"),
+                trace: function(library, c"shim_trace"),
+                is_blocked: function(library, c"shim_is_blocked"),
                 end_hold: function(library, c"shim_end_hold"),
                 waiting: function(library, c"shim_waiting"),
                 answer: function(library, c"shim_answer"),
@@ -259,6 +267,32 @@ impl Shim {
     /// Makes every call of just these entry points fail with `CL_OUT_OF_RESOURCES`.
     pub fn refuse(&self, entry_points: &[&str]) {
         self.assign(Fate::Refused, entry_points);
+    }
+
+    /// Makes the next `count` calls of an entry point fail, and waits until other threads have made them.
+    pub fn refuse_next_calls(&self, entry_point: &str, count: c_int) {
+        let index = self.index_of(entry_point);
+        (self.refuse_next)(index, count);
+        wait_until(|| (self.refusals)(index) <= 0);
+    }
+
+    fn index_of(&self, entry_point: &str) -> usize {
+        let mut names = (0..).map_while(|index| text((self.name)(index)));
+        let index = names.position(|name| name == entry_point);
+        index.unwrap_or_else(|| panic!("the shim lacks {entry_point}"))
+    }
+
+    /// Starts to note what the commands and user events from now on wait for, and forgets earlier ones.
+    pub fn trace(&self) {
+        (self.trace)();
+    }
+
+    /// Whether the last command of an entry point cannot start, because it is behind a user event that has not been set.
+    /// If there has been no such command since [`trace`](Self::trace), this waits for one.
+    pub fn is_blocked(&self, entry_point: &str) -> bool {
+        let index = self.index_of(entry_point);
+        wait_until(|| (self.is_blocked)(index) >= 0);
+        (self.is_blocked)(index) > 0
     }
 
     /// Makes the next such command fail on the device. Only its own event shows that.

@@ -68,6 +68,16 @@ pub fn returns<T>(work: impl FnOnce() -> T) -> T {
     )
 }
 
+/// Waits for another thread to bring something about, and ends the process if it never does.
+#[track_caller]
+pub fn wait_until(is_reached: impl Fn() -> bool) {
+    returns(|| {
+        while !is_reached() {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+    });
+}
+
 /// Runs `work`, and ends the process if it takes longer than `limit`. A hung thread cannot be failed in any other way.
 pub(crate) fn within<T>(limit: Duration, what: String, work: impl FnOnce() -> T) -> T {
     let (_alive, watchdog) = mpsc::channel::<()>();
