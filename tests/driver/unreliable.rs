@@ -17,6 +17,9 @@ const SOURCE: &str = "
     kernel void produce() { PRODUCED += 10; }
     kernel void consume(global int *out) { *out = PRODUCED + GIVEN[0] + GIVEN[1]; }";
 
+/// How often the library asks for an event's status before it takes it that the driver does not say.
+const ATTEMPTS: i32 = 3;
+
 /// The shim's failures leave the context working, so a driver on which that cannot be is not asked to cope.
 fn resilient() -> Runtime {
     let rt = runtime();
@@ -175,6 +178,65 @@ fn a_held_launch_that_the_driver_refuses_is_reported() {
     ] {
         assert_error(outcome, Driver, &["clEnqueueNDRangeKernel failed"]);
     }
+}
+
+#[test]
+fn a_held_launch_still_starts_after_the_driver_has_been_silent_about_its_event() {
+    let Some(shim) = Shim::in_child_process() else {
+        return;
+    };
+    let rt = resilient();
+    skip_on(&rt, Quirk::CANNOT_HOLD_A_QUEUE);
+    let produce = rt.build(SOURCE).unwrap().kernel("produce").unwrap();
+    let gate = Gate::closed(&rt);
+    // SAFETY: one work-item changes a symbol.
+    let launched = unsafe { produce.launch_after(&rt, &[&gate.1], 1, ()) }.unwrap();
+    // A wait for this, unlike the library's own waits, does not send held commands.
+    let exported = launched.to_opencl3().unwrap();
+
+    shim.refuse_next_calls("clGetEventInfo", ATTEMPTS);
+    // One question finds that the gate is still closed, and the next shows that it is watched again.
+    let questions = || shim.traffic().calls_of("clGetEventInfo");
+    let so_far = questions();
+    wait_until(|| questions() >= so_far + 2);
+
+    drop(gate);
+    returns(|| exported.wait()).unwrap();
+    assert_eq!(rt.memcpy_from_symbol(&PRODUCED).unwrap(), 11);
+}
+
+#[test]
+fn the_programs_commands_stay_behind_a_held_launch_that_the_driver_is_silent_about() {
+    let Some(shim) = Shim::in_child_process() else {
+        return;
+    };
+    let rt = resilient();
+    skip_on(&rt, Quirk::CANNOT_HOLD_A_QUEUE);
+    let produce = rt.build(SOURCE).unwrap().kernel("produce").unwrap();
+    let queue = rt.opencl3_queue().unwrap();
+    // With the symbols on the device, the held launch is the only command that has a placeholder.
+    // SAFETY: one work-item changes a symbol.
+    unsafe { produce.launch(1, ()) }.unwrap();
+    rt.synchronize().unwrap();
+    shim.trace();
+    let gate = Gate::closed(&rt);
+    // SAFETY: one work-item changes a symbol, and the marker waits for no event.
+    let theirs = unsafe {
+        produce.launch_after(&rt, &[&gate.1], 1, ()).unwrap();
+        queue.enqueue_marker_with_wait_list(&[]).unwrap()
+    };
+    shim.hold_next_launch();
+    drop(gate);
+    // This also waits for the launch to be sent. The shim's own hold is not traced.
+    assert!(!shim.is_blocked("clEnqueueNDRangeKernel"));
+
+    shim.refuse_next_calls("clGetEventInfo", ATTEMPTS);
+    let is_blocked = || shim.is_blocked("clEnqueueMarkerWithWaitList");
+    wait_until(|| shim.is_waiting() || !is_blocked());
+    assert!(is_blocked());
+    shim.resume();
+    returns(|| theirs.wait()).unwrap();
+    assert_eq!(rt.memcpy_from_symbol(&PRODUCED).unwrap(), 21);
 }
 
 #[test]

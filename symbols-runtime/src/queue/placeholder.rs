@@ -20,6 +20,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
+use super::certainty::wait_patiently;
 use super::ticket::Ticket;
 use super::watcher::Watch;
 use crate::Result;
@@ -118,22 +119,29 @@ struct Waiting(Arc<Mutex<VecDeque<Placeholder>>>);
 impl Waiting {
     fn watch(&self, oldest: &Ticket) -> Result<()> {
         let this = self.clone();
-        Watch::new(oldest.clone(), move || this.release_in_turn())?.detach();
+        let ticket = oldest.clone();
+        Watch::new(oldest.clone(), move || this.release_in_turn(ticket))?.detach();
         Ok(())
     }
 
-    /// Releases the oldest placeholder, whose command has ended, and then each further one as its command ends. At a
-    /// command that is still held, a watch takes over.
-    fn release_in_turn(&self) {
-        while let Some(next) = self.release_oldest() {
+    /// Releases each placeholder as its command ends, starting with that of `oldest`, which is no longer held. At a command
+    /// that is still held, a watch takes over.
+    fn release_in_turn(&self, mut oldest: Ticket) {
+        loop {
+            // A watch also fires if the driver does not say, so even the first command may still be running.
+            if let Err(error) = wait_patiently(|| oldest.wait_for_ending()) {
+                log::warn!("the program's commands may overtake one of the library's: {error}");
+            }
+            let Some(next) = self.release_oldest() else {
+                return;
+            };
             while next.is_held() {
                 if self.watch(&next).is_ok() {
                     return;
                 }
                 std::thread::sleep(RETRY_PAUSE);
             }
-            // The command's outcome is reported through its ticket.
-            drop(next.event().map(Event::wait));
+            oldest = next;
         }
     }
 

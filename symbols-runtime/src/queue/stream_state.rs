@@ -56,8 +56,10 @@ impl StreamState {
             self.watched = None;
             return;
         };
-        if let Some((watched, _)) = &self.watched
+        // A watch also fires if the driver does not say whether the command has ended, and must then be renewed.
+        if let Some((watched, watch)) = &self.watched
             && watched.is(&ticket)
+            && !watch.has_fired()
         {
             return;
         }

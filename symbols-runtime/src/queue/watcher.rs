@@ -61,6 +61,11 @@ impl Watch {
         Ok(Self(Some(slot)))
     }
 
+    /// Whether the action has been started.
+    pub(super) fn has_fired(&self) -> bool {
+        self.0.as_ref().is_some_and(|slot| slot.lock().is_none())
+    }
+
     /// Lets the action run although this is dropped.
     pub(super) fn detach(mut self) {
         self.0 = None;
