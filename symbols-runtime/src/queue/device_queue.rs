@@ -201,7 +201,7 @@ impl DeviceQueue {
     /// # Safety
     ///
     /// The kernel must be sound to run over `range` with the arguments that it has, and those must be alive.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn launch_untracked(
         &mut self,
         bindings: &Bindings,
