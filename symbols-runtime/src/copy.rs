@@ -67,10 +67,7 @@ impl<T: DeviceType> Gettable for T {
         if size_of::<T>() <= MOST_STACK_BYTES {
             return get_on_stack(stream, place);
         }
-        let values = match get_on_heap::<T>(stream, place) {
-            Ok(values) => values,
-            Err(error) => return Err(error),
-        };
+        let values = get_on_heap::<T>(stream, place)?;
         match boxed_ok(&values[0]) {
             Some(result) => *result,
             None => plain_ok(&values[0]),
