@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::syntax::{TypeId, TypeKind, Types};
+use crate::syntax::{Member, TypeId, TypeKind, Types};
 
 /// A vector with this alignment of 16 bytes or more.
 ///
@@ -44,29 +44,34 @@ pub fn attribute_alignment_bytes(types: &Types, ty: TypeId) -> Option<usize> {
 }
 
 /// Whether an array of this type has a member, at any depth, at less than that member's own alignment.
+///
+/// That is so of `packed struct { int a; char b; }`, whose second element puts `a` at byte 5.
 pub fn has_misaligned_member(types: &Types, ty: TypeId) -> bool {
     let align_bytes = |ty| types.layout(ty).map_or(1, |layout| layout.align_bytes);
-    has_part(types, ty, |part| {
-        let TypeKind::Record(record) = types.kind(part) else {
-            return false;
-        };
-        types.records[record].members.iter().any(|member| {
-            let wanted_bytes = align_bytes(types.bare(types.innermost(member.ty)));
-            align_bytes(part) < wanted_bytes || !member.offset_bytes.is_multiple_of(wanted_bytes)
-        })
+    has_member(types, ty, |record, member| {
+        let wanted_bytes = align_bytes(types.bare(types.innermost(member.ty)));
+        align_bytes(record) < wanted_bytes || !member.offset_bytes.is_multiple_of(wanted_bytes)
     })
 }
 
-/// Whether a member, at any depth, has an offset that is no multiple of its own alignment.
+/// Whether a member, at any depth, is at an offset in its own struct that is no multiple of its natural alignment.
+///
+/// That is so of `packed struct { char b; int a; }`, but not of the example for [`has_misaligned_member`].
 pub fn has_unaligned_offset(types: &Types, ty: TypeId) -> bool {
+    has_member(types, ty, |_, member| {
+        let wanted_bytes = natural_align_bytes(types, member.ty);
+        !member.offset_bytes.is_multiple_of(wanted_bytes)
+    })
+}
+
+/// Whether a member at any depth is wanted. `is_wanted` is also given the type of the record that has it.
+fn has_member(types: &Types, ty: TypeId, is_wanted: impl Fn(TypeId, &Member) -> bool) -> bool {
     has_part(types, ty, |part| {
         let TypeKind::Record(record) = types.kind(part) else {
             return false;
         };
-        types.records[record].members.iter().any(|member| {
-            let wanted_bytes = natural_align_bytes(types, member.ty);
-            !member.offset_bytes.is_multiple_of(wanted_bytes)
-        })
+        let mut members = types.records[record].members.iter();
+        members.any(|member| is_wanted(part, member))
     })
 }
 
