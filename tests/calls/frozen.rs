@@ -363,3 +363,24 @@ fn other_threads_go_on_while_a_variant_is_built() {
         assert_eq!(builder.join().unwrap(), [40]);
     });
 }
+
+#[test]
+fn a_copied_struct_that_holds_an_array_of_structs_has_its_other_members_frozen() {
+    if !is_optimizing() {
+        skip("nothing is frozen without optimisations");
+    }
+    let source = "
+        typedef struct { int count; } Stage;
+        typedef struct { int rounds; Stage stages[2]; } Schedule;
+        __constant__ Schedule schedule = { 2, { { 3 }, { 4 } } };
+        kernel void k(global int *out) {
+            Schedule own = schedule;
+            for (int i = 0; i < own.rounds; i++) out[0] += 1;
+            for (int i = 0; i < own.stages[1].count; i++) out[0] += 10;
+        }";
+    let rt = runtime();
+    let builder = rt.program(source).options("-symbols-freeze");
+    let program = builder.build().unwrap();
+    assert_eq!(output::<i32>(&rt, &program, "k", 1), [42]);
+    assert_eq!(frozen(&program, "k"), ["schedule.rounds"]);
+}

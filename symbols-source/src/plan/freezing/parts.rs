@@ -145,7 +145,8 @@ impl<'a> Parts<'a> {
         let mut found = Vec::new();
         let mut pending = vec![outermost.clone()];
         while let Some(outer) = pending.pop() {
-            let Some(id) = types.record(outer.ty) else {
+            // The members of an array's elements are left alone, since a part has one place.
+            let TypeKind::Record(id) = types.kind(outer.ty) else {
                 continue;
             };
             let record = &types.records[id];
