@@ -23,7 +23,7 @@ pub use self::images::ImageUse;
 pub use self::indirection::{Indirection, indirection};
 pub use self::queries::{
     bound_arguments, builtin_name, bytes_call, declared_variable, dereferenced, is_address,
-    parent_kind, without_casts,
+    is_printed, parent_kind, printf_arguments, without_casts,
 };
 pub use self::spaces::{Spaces, Specialisation, Storing, held_by_parameter};
 pub use self::structs::HostStructs;

@@ -90,3 +90,21 @@ pub fn bytes_call(module: &Module, call: ExprId, names: &[&str]) -> Option<[Expr
         .contains(&plain)
         .then(|| arguments.map(without_pointer_casts))
 }
+
+/// The arguments of `call`, if it is a call of the driver's `printf`.
+pub fn printf_arguments(module: &Module, call: ExprId) -> Option<&[ExprId]> {
+    let ExprKind::Call {
+        callee, arguments, ..
+    } = module[call].kind
+    else {
+        return None;
+    };
+    (module.spelling(module.driver_name(callee)?) == "printf").then(|| &module.lists[arguments])
+}
+
+/// Whether `name` is itself an argument of `printf`, which keeps no pointer to it.
+pub fn is_printed(module: &Module, name: ExprId) -> bool {
+    module[module.outer(name)]
+        .parent
+        .is_some_and(|call| printf_arguments(module, call).is_some())
+}

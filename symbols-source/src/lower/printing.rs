@@ -12,7 +12,8 @@ use std::fmt::Write;
 
 use super::Lowering;
 use super::changes::Changes;
-use crate::plan::{Input, Piece, Print, printf_arguments};
+use crate::analysis::printf_arguments;
+use crate::plan::{Input, Piece, Print};
 use crate::syntax::{ExprId, ExprKind, Item, Span, used_results};
 use crate::text::literal::quote_bytes;
 

@@ -5,9 +5,8 @@
 //! pointer can lead to.
 
 use super::Input;
-use super::printing::is_printed;
 use super::risks::{has_risky_hidden_table, is_risky};
-use crate::analysis::{Effect, Object, Storing, parent_kind};
+use crate::analysis::{Effect, Object, Storing, is_printed, parent_kind};
 use crate::interface::catalog::CACHE_LINE_BYTES;
 use crate::layout::Space;
 use crate::settings::options::{Host, Options};

@@ -47,7 +47,7 @@ pub use self::lifting::{Fate, Lifting, choose_lifting};
 pub use self::passing::is_aggregate;
 pub use self::placement::Placement;
 pub use self::pointers::{Conversion, POINTER_BIAS_BITS, SENTINELS, StoredPointers, regions};
-pub use self::printing::{Piece, Print, Printing, printf_arguments};
+pub use self::printing::{Piece, Print, Printing};
 pub use self::references::{Form, Reference};
 pub use self::signatures::{Qualifiers, Signatures, trailing};
 pub use self::stopping::{Exit, Meetings, Run, calls_kernel};

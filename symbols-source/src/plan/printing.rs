@@ -4,9 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::Input;
 use super::lifting::{Fate, Lifting};
+use crate::analysis::printf_arguments;
 use crate::check::{Argument, text_bytes};
 use crate::layout::Space;
-use crate::syntax::{ExprId, ExprKind, Module};
+use crate::syntax::{ExprId, ExprKind};
 use crate::text::diagnostic::Fault;
 
 #[derive(Default)]
@@ -34,24 +35,6 @@ pub enum Piece {
         precision: Option<usize>,
         is_left_aligned: bool,
     },
-}
-
-/// The arguments of `call`, if it is a call of the driver's `printf`.
-pub fn printf_arguments(module: &Module, call: ExprId) -> Option<&[ExprId]> {
-    let ExprKind::Call {
-        callee, arguments, ..
-    } = module[call].kind
-    else {
-        return None;
-    };
-    (module.spelling(module.driver_name(callee)?) == "printf").then(|| &module.lists[arguments])
-}
-
-/// Whether `name` is itself an argument of `printf`, which keeps no pointer to it.
-pub fn is_printed(module: &Module, name: ExprId) -> bool {
-    module[module.outer(name)]
-        .parent
-        .is_some_and(|call| printf_arguments(module, call).is_some())
 }
 
 pub fn find(

@@ -4,8 +4,7 @@
 //! table's start and size wherever it makes a pointer into that. No pointer into it can be followed before then.
 
 use super::context::Context;
-use crate::analysis::{Access, Effect};
-use crate::plan::printing::is_printed;
+use crate::analysis::{Access, Effect, is_printed};
 use crate::syntax::{ExprId, ExprKind, Id, Length, TypeId, TypeKind, Types, Variable};
 
 /// The table that this use of a name makes a pointer into, if its size is known.
