@@ -61,6 +61,17 @@ $INLINED int $goeson(__private $memories *all, __private uint *rounds, int condi
 }
 ";
 
+/// It gives the same answer as `goeson`, and leaves the branch to a function that is not inlined.
+const GOES_ON_UNBRANCHED: &str = "\
+$OUTLINED int $seesnofault(__global ulong *record, uint rounds) {
+  return rounds % $ROUNDS != $ROUNDS - 1 || atomic_or((volatile __global uint *)record, 0u) == 0;
+}
+$INLINED int $goesonunbranched(__private $memories *all, __private uint *rounds, int condition) {
+  *rounds = condition * (*rounds + 1);
+  return condition & $seesnofault(all->record, *rounds);
+}
+";
+
 /// `locate` says whether an address is in a region, and then gives its stored form. It also gives that of a region's end,
 /// for the message, but another region may start there. `search` finds the last live allocation that starts at a stored
 /// address or before it, and returns the offset from that and its size.
@@ -103,6 +114,9 @@ pub fn declare(lowering: &Lowering<'_>, out: &mut String) {
     let mut text = struct_of_memories(lowering) + COMMON;
     if has_regions {
         text += SEARCH;
+    }
+    if !bounds.unbranched_loops.is_empty() {
+        text += GOES_ON_UNBRANCHED;
     }
     if bounds.spare.is_some() {
         text += CLEAR_SPARE;

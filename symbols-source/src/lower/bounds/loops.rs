@@ -29,7 +29,12 @@ fn counter(lowering: &Lowering<'_>, id: Id<Statement>) -> String {
 fn test(lowering: &Lowering<'_>, id: Id<Statement>) -> String {
     let prefix = &lowering.spelling.prefix;
     let bounds = lowering.spelling.name(Hidden::Bounds);
-    format!("{prefix}goeson({bounds}, &{}, ", counter(lowering, id))
+    let function = if lowering.plan.bounds.unbranched_loops.contains(&id) {
+        "goesonunbranched"
+    } else {
+        "goeson"
+    };
+    format!("{prefix}{function}({bounds}, &{}, ", counter(lowering, id))
 }
 
 /// Edits the loops that have a condition. Each edit goes around all other edits to that condition.

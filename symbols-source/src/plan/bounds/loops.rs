@@ -7,7 +7,7 @@
 //! A `for` loop that steps a variable, and whose condition has only *sure* values, is left alone. A value is sure if no
 //! check can bear on it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
@@ -15,6 +15,7 @@ use crate::analysis::addressed;
 use crate::check::integer;
 use crate::plan::Input;
 use crate::plan::guards::repeated_tokens;
+use crate::plan::stopping::{group_waits, with_callers};
 use crate::syntax::{
     Declared, ExprId, ExprKind, Family, Id, Init, Item, Module, Statement, StatementKind, Table,
     Variable,
@@ -43,6 +44,32 @@ pub fn find(
                 && !is_counted(module, item, statement, &is_unsure)
             {
                 found.insert(id, family);
+            }
+        }
+    }
+    found
+}
+
+/// Those of `loops` whose test must have no branch. PoCL 7 computes wrong values in a loop that has a barrier and such a
+/// second way out.
+pub fn with_unbranched_tests(
+    input: Input<'_>,
+    loops: &BTreeMap<Id<Statement>, Id<Family>>,
+) -> BTreeSet<Id<Statement>> {
+    let module = input.module;
+    let mut found = BTreeSet::new();
+    if !input.environment.device.misjoins_branches {
+        return found;
+    }
+    let waits = with_callers(input, &group_waits(module));
+    for item in &module.items {
+        let own_waits = waits.range(item.expressions.start..item.expressions.end);
+        for (&id, _) in loops.range(item.statements.start..item.statements.end) {
+            let repeated = repeated_tokens(module, item, id);
+            let is_repeated =
+                |&call: &ExprId| repeated.is_some_and(|it| it.contains(module[call].span));
+            if own_waits.clone().any(is_repeated) {
+                found.insert(id);
             }
         }
     }

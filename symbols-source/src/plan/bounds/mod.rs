@@ -72,6 +72,8 @@ pub struct Bounds {
     pub spare: Option<Layout>,
     /// The loops, and the `goto`s that make one, which end once the launch has faulted.
     pub loops: BTreeSet<Id<Statement>>,
+    /// Those of them whose look at the record is a call, and not a branch.
+    pub unbranched_loops: BTreeSet<Id<Statement>>,
     /// The site of each of the user's calls of a function of the library's that has checks.
     pub library_calls: FxHashMap<ExprId, u32>,
     /// The functions that take such a site, as [`Hidden::Caller`].
@@ -177,6 +179,7 @@ pub fn find(
         checks,
         memories,
         tests: pointers.tests,
+        unbranched_loops: loops::with_unbranched_tests(context.input, &loops),
         loops: loops.into_keys().collect(),
         library_calls: library::call_sites(context, &library_functions, faults),
         library_functions: library_functions.into_iter().collect(),
