@@ -233,8 +233,10 @@ fn the_programs_commands_stay_behind_a_held_launch_that_the_driver_is_silent_abo
     shim.refuse_next_calls("clGetEventInfo", ATTEMPTS);
     let is_blocked = || shim.is_blocked("clEnqueueMarkerWithWaitList");
     wait_until(|| shim.is_waiting() || !is_blocked());
-    assert!(is_blocked());
+    let has_stayed_behind = is_blocked();
+    // A panic before this would leave the runtime's drop waiting for the launch.
     shim.resume();
+    assert!(has_stayed_behind);
     returns(|| theirs.wait()).unwrap();
     assert_eq!(rt.memcpy_from_symbol(&PRODUCED).unwrap(), 21);
 }
