@@ -296,7 +296,14 @@ fn an_atomic_addition_in_ptx_is_for_its_address_space() {
     }
 }
 
-/// PoCL 5 ends the process on some of those, such as the generator's kernel 95.
+/// Intel's runtime finds good addresses to be out of bounds here, unless the pointers are `volatile`.
+#[test]
+fn the_pointers_of_parked_threads_pass_their_checks() {
+    let case = Case::read(kernel_path("cases/threads/locks-and-flags.cu"));
+    check(&case, CHECKED.options);
+}
+
+/// PoCL 5 ends the process on some checked kernels that have one, such as the generator's kernel 95.
 #[test]
 fn a_checked_cuda_kernel_gives_pocl_no_conditional_barrier() {
     let source = "__global__ void k(int *out, int n) { if (n) { __syncthreads(); out[0] = 1; } }";

@@ -257,6 +257,7 @@ impl Driver {
             Self::Intel => Device {
                 misreads_id_equalities: true,
                 miscompiles_called_barriers: true,
+                mishandles_parked_pointers: true,
                 initializes_pointers: true,
                 prints_any_string: true,
                 has_zero_nulls: true,

@@ -58,6 +58,8 @@ pub struct Device {
     pub misjoins_branches: bool,
     /// Whether it can hang, or compute wrong values, in a helper that has a barrier and is not inlined.
     pub miscompiles_called_barriers: bool,
+    /// Whether it can miscompile a parked thread's pointer to a `local` variable, unless the pointer is `volatile`.
+    pub mishandles_parked_pointers: bool,
     /// Whether its compiler takes it that a store of one type changes no value of another.
     pub assumes_strict_aliasing: bool,
     /// Whether it miscompiles copies of structs, and miscounts the size of a struct that a kernel takes.
@@ -136,6 +138,7 @@ impl Default for Device {
             mishandles_called_kernels: false,
             misjoins_branches: false,
             miscompiles_called_barriers: false,
+            mishandles_parked_pointers: false,
             assumes_strict_aliasing: false,
             mishandles_structs: false,
             miscompares_longs: false,

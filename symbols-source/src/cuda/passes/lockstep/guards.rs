@@ -25,11 +25,12 @@ pub fn write(
     analysis: &Analysis,
     is_active: Option<&Rc<Variable>>,
 ) -> Vec<Stmt> {
-    // An optimiser that can follow `resume` through a sweep turns the guards into jumps, which rusticl's then miscompiles.
     let is_sweep = |item: &Item| matches!(item, Item::Head { is_sweep: true });
+    let has_sweep = flat.items.iter().any(is_sweep);
     let device = pass.settings.environment.device;
+    // An optimiser that can follow `resume` through a sweep turns the guards into jumps, which rusticl's then miscompiles.
     let resume_type = Type {
-        is_volatile: device.misfollows_guards && flat.items.iter().any(is_sweep),
+        is_volatile: device.misfollows_guards && has_sweep,
         ..Scalar::UInt.into()
     };
     let resume = pass.program.names.variable("resume", resume_type);
@@ -56,7 +57,11 @@ pub fn write(
     {
         writer.out.push(Stmt::label(end));
     }
-    let mut body = declarations(flat, &writer.temporaries);
+    let mut variables = variables(flat, &writer.temporaries);
+    if has_sweep && device.mishandles_parked_pointers {
+        make_pointers_volatile(&mut variables);
+    }
+    let mut body: Vec<_> = variables.iter().map(declaration).collect();
     body.push(Stmt::declare(&writer.resume, Some(first_resume(is_active))));
     body.extend(writer.out);
     if let Some(result) = &flat.result {
@@ -74,17 +79,27 @@ fn first_resume(is_active: Option<&Rc<Variable>>) -> Expr {
     Expr::variable(is_active).select(Expr::int(0), never, Scalar::UInt.into())
 }
 
-fn declarations(flat: &Flat, temporaries: &[Rc<Variable>]) -> Vec<Stmt> {
+/// The variables to declare at the start of the function.
+fn variables(flat: &Flat, temporaries: &[Rc<Variable>]) -> Vec<Rc<Variable>> {
     let locals = flat.locals.iter().map(|local| &local.variable);
     // The copies of an unrolled loop's body share their variables.
     let mut declared = FxHashSet::default();
     let mut out = Vec::new();
     for variable in locals.chain(&flat.result).chain(temporaries) {
         if declared.insert(&variable.name) {
-            out.push(declaration(variable));
+            out.push(variable.clone());
         }
     }
     out
+}
+
+/// Keeps the pointers in memory. Intel's runtime can miscompile a sweep in which a register takes a `local` variable's address.
+fn make_pointers_volatile(variables: &mut [Rc<Variable>]) {
+    for variable in variables {
+        if matches!(variable.ty.kind, Kind::Pointer(_)) {
+            Rc::make_mut(variable).ty.is_volatile = true;
+        }
+    }
 }
 
 /// Numbers and pointers start as zero. An inactive thread passes and returns variables that it has never set, and a
