@@ -1,4 +1,4 @@
-//! Calls to whatever is below the layer, and the plumbing of OpenCL's conventions.
+//! Calls the OpenCL implementation below the layer, and handles OpenCL's conventions for queries, lists and reference counts.
 
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr::null_mut;
@@ -92,7 +92,7 @@ plain!(
     Id = Id(0)
 );
 
-/// Runs a query whose answer is one value. `ask` gets the size of the room and its address.
+/// Runs a query whose answer is one value. `ask` gets the size and the address of the memory for it.
 #[inline]
 pub fn one<T: Plain>(ask: impl FnOnce(usize, *mut c_void) -> Result) -> Result<T> {
     let mut value = T::ZERO;
@@ -251,11 +251,12 @@ impl Answer {
         }
     }
 
+    /// The last three arguments of a `clGet...Info` function, as the application gave them.
     pub fn parts(self) -> (usize, *mut c_void, *mut usize) {
         (self.capacity_bytes, self.out, self.needed_bytes)
     }
 
-    /// Says how large the answer is. Returns the room for it, which is null if the application wants only the size.
+    /// Says how large the answer is. Returns where to write it, which is null if the application wants only the size.
     pub fn room(self, size_bytes: usize) -> Result<*mut c_void> {
         if !self.out.is_null() && self.capacity_bytes < size_bytes {
             let given = self.capacity_bytes;
@@ -288,7 +289,7 @@ impl Answer {
     }
 }
 
-/// The position among `devices` of `device`, or of the device that it is a part of.
+/// The position among `devices` of `device`, or else of the nearest device of which it is a sub-device.
 pub unsafe fn position_of(devices: impl Iterator<Item = Id> + Clone, device: Raw) -> Option<usize> {
     if let Some(position) = devices.clone().position(|own| own.raw() == device) {
         return Some(position);

@@ -10,7 +10,8 @@ use crate::{Device, Result, Stream};
 
 /// A device, and its own value of every symbol. All of a runtime's programs share those values.
 ///
-/// It dereferences to its default [`Stream`], which has the copies. A clone is another handle to the same runtime.
+/// It dereferences to its default [`Stream`], which has the methods that copy to and from the device. A clone is another
+/// handle to the same runtime.
 #[derive(Clone)]
 pub struct Runtime {
     stream: Stream,

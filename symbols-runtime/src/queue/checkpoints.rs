@@ -17,6 +17,7 @@ pub struct Checkpoints<'a> {
 
 struct Checkpoint {
     stream: StreamId,
+    /// The marker's number in the order in which the commands of all streams were submitted.
     order: u64,
     marker: Ticket,
 }
@@ -64,12 +65,13 @@ impl<'a> Checkpoints<'a> {
             .locked(|schedule| self.report_failures(schedule))?;
         markers?;
 
+        // The markers' clocks say which launches came before them, and so whose faults this wait reports.
         let mut clock = Clock::default();
         clock.merge_all(self.points.iter().filter_map(|point| point.marker.clock()));
         fault_reports::report(self.scheduler, &clock)
     }
 
-    /// Returns the first stream's failure. Those of all the streams count as reported.
+    /// Returns the failure of the first stream that has one. Those of the other streams count as reported too.
     fn report_failures(&self, schedule: &mut Schedule) -> Result<()> {
         let failures = &mut schedule.sender.failures;
         let mut first = Ok(());
@@ -77,6 +79,7 @@ impl<'a> Checkpoints<'a> {
             let report = failures.report(point.stream, point.order, schedule.newest_order);
             first = first.and(report);
         }
+        // A command that is still held may have to be cancelled for a failure that has been reported.
         if schedule.backlog.is_empty() {
             failures.forget_reported();
         }

@@ -1,4 +1,7 @@
-//! Kernel signatures, in a form that does not depend on whether Rust's structs were known.
+//! Kernel signatures, by which a kernel that is built for a device is compared with the one that `kernels!` saw.
+//!
+//! The macro spells each signature at compile time, and the runtime spells it again after the build. A struct is spelled by
+//! its name alone, so the text does not depend on whether Rust's structs were known.
 
 use super::mirror::Shape;
 use crate::interface::launch::Parameter;
@@ -10,14 +13,14 @@ pub struct Signature {
     pub name: String,
     /// The parameters, as the user wrote them.
     pub parameters: Vec<Parameter>,
-    /// Whether it is an instantiation of a template that only the source's host code names.
+    /// Whether it is an instantiation of a template that only the source's host code names. It is built at its first launch.
     pub is_only_launched: bool,
-    /// The form of each parameter. The list is empty if there is no mirror.
+    /// The Rust type of each parameter. The list is empty unless `kernels!` declares a mirror of the source's types.
     pub(super) shapes: Vec<Option<Shape>>,
 }
 
 impl Signature {
-    /// The form of a parameter's value, or of what it points to, if the mirror declares a type for that.
+    /// The Rust type of a parameter's value, or of what it points to, if the mirror declares a type for that.
     pub fn mirrored(&self, position: usize) -> Option<&Shape> {
         self.shapes.get(position)?.as_ref()
     }

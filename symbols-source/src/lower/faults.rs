@@ -1,6 +1,11 @@
 //! Writes the recording of faults, and the way out of a kernel that `plan/stopping` describes.
 //!
-//! An `assert` may stand anywhere in an expression, so each way out is a statement expression:
+//! A work-item that faults records the site, sets its private flag `stopped`, and takes an *exit*. That is a `return`, unless
+//! its group has a barrier to reach. Then it jumps to a *meeting*, where the group shares its flags so that all can leave
+//! together. A meeting ends an expression or a *run*, the statements between two that wait. `lower/runs` writes those of runs,
+//! and declares `__sym_result`, whose zeroed element gives a stopped function something to return.
+//!
+//! An `assert` may stand anywhere in an expression, so each exit is a statement expression. Here `at` is a helper that asserts:
 //!
 //! ```text
 //! __stop_at_fault("...")      ({ __sym_record(__sym_fault, 1); *__sym_stopped = 1; return __sym_result[0]; })
@@ -68,6 +73,7 @@ pub fn expressions(
         return;
     };
     let stopped = lowering.spelling.name(Hidden::Stopped);
+    // A group that has stopped may idle to the end of a helper, and then takes these conditions as false.
     for &condition in meetings.idling.iter().flat_map(|it| &it.conditions) {
         let span = lowering.input.module[condition].span;
         changes.wrap(condition, span, format!("!*{stopped} && ("), ")".to_owned());
@@ -93,6 +99,7 @@ fn replace_recordings(lowering: &Lowering<'_>, scope: Scope<'_>, changes: &mut C
                 let leave = leave(lowering, function, exit);
                 format!("({{ {recording}; *{stopped} = 1; {leave}; }})")
             }
+            // This built-in only records, and the work-item goes on.
             (Some(_), None) if !context.is_unevaluated => recording,
             _ => "((void)0)".to_owned(),
         };
@@ -116,7 +123,8 @@ fn test_flag_after_calls(
         if faults.calls.contains_key(&call) {
             continue;
         }
-        // A kernel keeps its flag to itself, but the record shows whether any work-item has stopped.
+        // A kernel that is called has a flag of its own, which its caller cannot see. The record shows whether any
+        // work-item has stopped.
         let condition = if calls_kernel(module, call) {
             format!("(*{stopped} = atomic_or((volatile __global uint *){record}, 0u) != 0)")
         } else {

@@ -1,8 +1,8 @@
 //! Steers code around what rusticl's compiler gets wrong.
 //!
-//! Most of its faults come from what it can prove, so the remedy is a zero that it cannot know to be one.
+//! Most of its bugs come from what it can prove, so the remedy is to add [`UNKNOWN_ZERO`], which it cannot know to be zero.
 //!
-//! | Source | Fault | Becomes |
+//! | Source | Bug | Becomes |
 //! |---|---|---|
 //! | `(float *)points` | It reaches the wrong bytes through a cast to or from a struct. | `(float *)((uintptr_t)points + zero)` |
 //! | `a < 1L` | It compares a widened `int` with a constant as unsigned. | `a + zero < 1L` |
@@ -18,6 +18,7 @@ use crate::settings::device::UNKNOWN_ZERO;
 use crate::syntax::{Declared, ExprId, ExprKind, Id, Module, TypeId, TypeKind, Types, Variable};
 use crate::text::names::n;
 
+/// Applies the workaround that this expression needs on the device, if there is one.
 pub fn expression(lowering: &Lowering<'_>, id: ExprId, changes: &mut Changes) {
     let module = lowering.input.module;
     let device = lowering.device();
@@ -49,6 +50,7 @@ pub fn expression(lowering: &Lowering<'_>, id: ExprId, changes: &mut Changes) {
             wrap(a, "((".to_owned(), format!(") + (long)({UNKNOWN_ZERO}))"));
         }
         ExprKind::Variable(variable, _) if realigned(lowering, variable).is_some() => {
+            // The variable stays declared, but only to give its type to the stand-in's bytes.
             let address = device.address_to_cast(stand_in(lowering, variable));
             wrap(id, "(*(__typeof__(".to_owned(), format!(") *){address})"));
         }
@@ -63,6 +65,7 @@ pub fn declare_stand_ins(lowering: &Lowering<'_>, scope: Scope<'_>, edits: &mut 
         if let Declared::Variable(variable) = declarator.declares
             && let Some(layout) = realigned(lowering, variable)
         {
+            // A vector is aligned to its size, and those of `ulong` have from 16 to 128 bytes.
             let vector_bytes = layout.align_bytes.clamp(16, 128);
             let text = format!(
                 "__local {} {}[{}]; ",
@@ -121,6 +124,7 @@ fn reinterprets(types: &Types, from: TypeId, to: TypeId) -> bool {
     from != to
 }
 
+/// Whether both operands are integers that are compared as signed `long`s.
 fn compares_longs(module: &Module, operands: [ExprId; 2]) -> bool {
     let kinds = operands.map(|operand| module.types.kind(module[operand].ty));
     kinds.contains(&TypeKind::Scalar(Scalar::Long))

@@ -1,4 +1,4 @@
-//! Sums up each kernel for the runtime, and for `kernels!`.
+//! Makes each kernel's [`KernelPlan`], which tells the runtime how to launch it. `kernels!` uses the list of parameters too.
 
 use std::collections::BTreeMap;
 
@@ -58,6 +58,7 @@ fn struct_name<'a>(module: &'a Module, declarator: &Declarator) -> Option<&'a st
             };
             Some(module.spelling(name))
         }
+        // A type of which only the name is known is taken for a struct, unless the name is reserved.
         TypeKind::Opaque(name) => {
             Some(module.spelling(name)).filter(|&name| crate::builtins::reserved(name).is_none())
         }
@@ -91,7 +92,7 @@ pub struct Summary<'a> {
 }
 
 impl Summary<'_> {
-    /// Later steps fill in what the plans say of faults, stored pointers and freezing.
+    /// Makes a plan for the kernel of each reach. Later steps fill in what it says of faults, stored pointers and freezing.
     pub fn of_kernels(&self, reaches: &[Reach]) -> Vec<KernelPlan> {
         let Input {
             module,
@@ -141,6 +142,7 @@ impl Summary<'_> {
         let Input { module, facts, .. } = self.input;
         let mut parameters = parameters(module, exporter, kernel);
         for (parameter, id) in parameters.iter_mut().zip(module.parameters(kernel)) {
+            // If the `constant` address space moves, the parameter points to `global` memory instead.
             parameter.is_constant_memory &= !self.lifting.moves;
             parameter.image_suffixes = suffixes.of(*id);
             parameter.takes_pointers =
@@ -173,6 +175,7 @@ impl Summary<'_> {
                 may_write: is_unoptimized,
                 is_interleaved: false,
             });
+            // Reasons are ordered so that a later one overrides an earlier one.
             used.reason = used.reason.max(reason);
             used.is_written |= effect == Effect::Write;
             used.escapes |= effect == Effect::Escape;

@@ -41,7 +41,7 @@ pub struct Text {
     pub directives: Vec<Directive>,
     /// For each bracket, the one that matches it.
     pub partners: Vec<At>,
-    /// Where each unit starts, if it is a whole program.
+    /// Where each unit starts. This is empty until the units have been joined into a whole program.
     pub units: Vec<UnitStart>,
 }
 
@@ -52,6 +52,7 @@ impl Text {
         self.tokens[(at as usize).min(self.tokens.len() - 1)]
     }
 
+    /// The token's interned spelling. Punctuation has one too.
     #[inline]
     pub fn name(&self, at: At) -> Name {
         self.token(at).name
@@ -73,6 +74,7 @@ impl Text {
         )
     }
 
+    /// A diagnostic that points to this token.
     pub fn fault(&self, at: At, message: impl Into<Box<str>>) -> Fault {
         Fault::new(self.pos(at), message)
     }

@@ -16,6 +16,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Expr, ExprKind, FreshNames, Inline, Kind, Label, Stmt, StmtKind};
 
+/// Replaces each [`ExprKind::Temporary`] with its operand, and destroys the temporary after its full expression.
 pub fn destroy_temporaries(statements: &[Stmt], names: &mut FreshNames) -> Vec<Stmt> {
     let mut out = Vec::new();
     for statement in statements {
@@ -50,7 +51,7 @@ fn controlling(expr: &Expr, names: &mut FreshNames, out: &mut Vec<Stmt>) -> Expr
     Expr::statements(body).then(Expr::variable(&value))
 }
 
-/// The temporaries of one full expression. Each has a flag, since a branch may not make it.
+/// The temporaries of one full expression. Each has a flag, since one in a branch of `?:`, `&&` or `||` may never be made.
 struct FullExpression<'n> {
     names: &'n mut FreshNames,
     flags: Vec<Stmt>,
@@ -81,6 +82,8 @@ impl<'n> FullExpression<'n> {
                 flag.assign(Expr::int(1)).then(expr.operands[0].clone())
             }
             ExprKind::Statements(inline) => {
+                // Statements with a `this` stand for a call, such as a constructor's, so their temporaries belong to this
+                // full expression.
                 let body = if inline.this.is_some() {
                     let statements = inline.body.iter();
                     statements
@@ -97,6 +100,7 @@ impl<'n> FullExpression<'n> {
         }
     }
 
+    /// Puts the flags' declarations before the statement, and the destructions after it, last first.
     fn around(self, statement: Stmt) -> Vec<Stmt> {
         let mut all = self.flags;
         all.push(statement);
@@ -105,7 +109,9 @@ impl<'n> FullExpression<'n> {
     }
 }
 
-/// Replaces each [`StmtKind::Defer`] with copies of its statements. No statement may be inside an expression.
+/// Replaces each [`StmtKind::Defer`] with copies of its statements, on every way out of its scope.
+///
+/// It does not look for statements inside expressions, so the body must have been through `unnest`.
 pub fn run_deferred(body: &[Stmt], names: &mut FreshNames) -> Vec<Stmt> {
     let mut exits = Exits {
         names,

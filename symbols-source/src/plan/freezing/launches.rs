@@ -1,4 +1,5 @@
-//! Picks among what a launch gives a kernel: its integer arguments, and the size of its groups.
+//! Picks what to freeze among the values that a launch gives a kernel: its integer arguments, the members of its struct
+//! arguments, and the size of its groups.
 //!
 //! These change more often than symbols do, so one is picked only for a loop's length, a divisor or a stride.
 //!
@@ -26,6 +27,7 @@ use crate::text::names::as_written;
 
 pub struct Picker<'a, 'p> {
     input: Input<'a>,
+    /// Whether an expression may differ between work-items.
     varies: &'p Table<Expr, bool>,
     decisions: &'p Decisions,
     parts: &'p mut Parts<'a>,
@@ -33,10 +35,11 @@ pub struct Picker<'a, 'p> {
     names: FxHashMap<Id<Variable>, Vec<ExprId>>,
     /// The axes of the group's size that each function reads.
     sizes: Table<Family, Vec<Candidate>>,
-    /// Whether a function has a block, which may be run as a kernel with groups of another size.
+    /// Whether a function has a block literal (`^{ ... }`), which may be run as a kernel with groups of another size.
     has_block: Table<Family, bool>,
     /// The reads that may be of frozen parts.
     pub reads: Vec<Read>,
+    /// For each kernel, the parts of its parameters that are assigned their frozen values as it starts.
     pub assignments: FxHashMap<Id<Function>, Vec<(Id<Variable>, Pick)>>,
 }
 
@@ -134,6 +137,7 @@ impl<'a, 'p> Picker<'a, 'p> {
         picked
     }
 
+    /// The parts of a parameter that can be frozen, whether or not that is worthwhile.
     fn of_parameter(&mut self, kernel: Id<Function>, variable: Id<Variable>) -> Vec<Candidate> {
         let module = self.input.module;
         let types = &module.types;
@@ -216,11 +220,13 @@ impl<'a, 'p> Picker<'a, 'p> {
     }
 }
 
+/// Whether it decides a stride, a divisor or a loop's length, which rank above a branch and a shift.
 fn is_worthwhile(candidate: &Candidate) -> bool {
     candidate.decision >= Some(Decision::Stride)
 }
 
-/// The axis, if `id` is a call such as `get_local_size(1)`. A launch's groups all have one size.
+/// The axis, if `id` is a call such as `get_local_size(1)`. A launch's groups all have one size, since the runtime refuses a
+/// local size that does not divide the global size.
 fn size_axis(module: &Module, id: ExprId) -> Option<usize> {
     let ExprKind::Call { arguments, .. } = module[id].kind else {
         return None;

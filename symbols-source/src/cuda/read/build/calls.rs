@@ -30,7 +30,7 @@ pub fn by_name<'a>(
 ) -> Result<Operand> {
     let Named { at, name, .. } = *named;
     let mut items = named.functions();
-    // `Base::operator=(other)` can choose the default assignment, which is no function here.
+    // `Base::operator=(other)` can choose the implicit assignment operator, which the reader has no function for.
     if name == "="
         && let [value] = &operands[..]
         && let Some(class) = named.class
@@ -70,7 +70,8 @@ pub fn by_name<'a>(
     }
 }
 
-/// Calls the object's member of this name, or if it has none the function that its type brings with it.
+/// Calls the object's member of this name, or if it has none the function that argument-dependent lookup finds.
+/// Range-based `for` and structured bindings make such calls.
 pub fn member_or_associated<'a>(
     builder: &mut Builder<'_, 'a>,
     mut named: Named<'a>,
@@ -136,7 +137,8 @@ pub fn built_in(
     }
 }
 
-/// Calls a function that has been chosen for these operands.
+/// Calls a function that has been chosen for these operands. For a member function other than a constructor, the first
+/// operand is the object, even if the function is static.
 pub fn invoke(
     builder: &mut Builder<'_, '_>,
     function: Id<Function>,
@@ -189,6 +191,7 @@ fn check_callable(builder: &Builder<'_, '_>, function: Id<Function>, at: At) -> 
     Ok(())
 }
 
+/// Converts the arguments and builds the call, or gives its value if a constant is wanted and it has one.
 fn call(
     builder: &mut Builder<'_, '_>,
     function: Id<Function>,
@@ -207,6 +210,7 @@ fn call(
     let callee = callee(builder, function, at)?;
     let mut arguments = Vec::new();
     let is_constructor = builder.unit.item_of(function).name == CONSTRUCTOR;
+    // A constructor takes and returns `this`, which here points to a new temporary.
     if is_constructor && let Some(ty) = result.target() {
         arguments.push(builder.temporary(ty, at)?.address());
     }
@@ -314,6 +318,7 @@ fn evaluate(
 fn callee(builder: &mut Builder<'_, '_>, function: Id<Function>, at: At) -> Result<ExprKind> {
     let attributes = &builder.unit.functions[function].attributes;
     if let Some(name) = &attributes.opencl {
+        // These names are the driver's constants, such as `memory_order_seq_cst`, which the header declares as functions.
         if name.starts_with(char::is_uppercase) || name.starts_with("memory_") {
             return Ok(ExprKind::Macro(name.clone()));
         }
@@ -361,7 +366,8 @@ fn pass(
     argument(builder, value, &ty.clone(), at)
 }
 
-/// The right side of an overloaded assignment comes first too. Returns what must be evaluated before the call for that.
+/// C++17 evaluates the right side of an assignment first, even if the operator is overloaded. Where the order can matter,
+/// this moves that side into a temporary, and returns the assignment that must come before the call.
 fn right_side_first(
     builder: &mut Builder<'_, '_>,
     function: Id<Function>,
@@ -372,7 +378,7 @@ fn right_side_first(
     let assigns = name.ends_with('=') && !matches!(name, "==" | "!=" | "<=" | ">=");
     let signature = builder.unit.functions[function].signature.clone();
     match (arguments, signature.parameters.last()) {
-        // The left side is passed by its address, so it may be read after the right side unless it is a variable's.
+        // `left` is the address of the left side, and `is_order_seen` wants the place itself.
         ([left, right], Some(last))
             if assigns && places::is_order_seen(&left.clone().dereference(), right) =>
         {

@@ -1,4 +1,6 @@
-//! Reads the functions that a root reaches, by a depth-first search of the call graph.
+//! Reads the functions that a root, such as a kernel, reaches. To *read* a function is to parse its body into a tree.
+//!
+//! A function's calls are known only once it has been read, so the depth-first search finds the call graph as it goes.
 
 use rustc_hash::FxHashMap;
 
@@ -17,12 +19,14 @@ const MOST_CALLS_SHOWN: usize = 8;
 pub struct Search {
     /// The functions that have been met, each with whether all its callees have been read.
     is_done: FxHashMap<FunctionId, bool>,
+    /// The chain of calls from the root to the function that is being visited.
     path: Vec<Visit>,
     pub failures: Vec<Failure>,
 }
 
 struct Visit {
     function: FunctionId,
+    /// Where the function before it on the path calls it. For the root, this is 0.
     called_at: At,
     calls_left: std::vec::IntoIter<(FunctionId, At)>,
 }
@@ -52,8 +56,9 @@ impl Search {
     fn call(&mut self, unit: &mut Unit<'_>, function: FunctionId, at: At) {
         match self.is_done.get(&function) {
             Some(true) => {}
-            // The function dispatches calls through pointers, and gets its body later.
+            // A function with no source is a dispatcher of calls through pointers, and gets its body later.
             None if !unit.functions.sources.contains_key(&function) => {}
+            // The function is still on the path.
             Some(false) => {
                 let title = title(unit, unit.functions.sources[&function]);
                 self.fail(
