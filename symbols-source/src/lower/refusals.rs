@@ -3,6 +3,7 @@
 use super::alignment::{has_misaligned_member, has_unaligned_offset};
 use super::evaluation::{is_constant, is_evaluated};
 use super::homes::{Home, home_and_space, private_home};
+use super::workarounds::overaligned_variables;
 use super::{Lowering, Scope};
 use crate::layout::Space;
 use crate::syntax::{Class, ExprId, ExprKind, Length, Module, TypeKind};
@@ -32,6 +33,7 @@ pub fn find(lowering: &Lowering<'_>, scope: Scope<'_>, faults: &mut Vec<Fault>) 
         let found = evaluated().filter(|&id| puts_unaligned_member_in_memory(lowering, scope, id));
         faults.extend(found.map(|id| module.fault(id, message)));
     }
+    faults.extend(overaligned_variables(lowering, scope));
     if device.abandons_generic_pointers && module.language.driver_space == Space::Generic {
         let message =
             "this driver cannot run generic pointers, which this makes; build for OpenCL C 1.2";

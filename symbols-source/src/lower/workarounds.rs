@@ -16,6 +16,7 @@ use crate::layout::{Layout, Scalar};
 use crate::output::emit::Edits;
 use crate::settings::device::UNKNOWN_ZERO;
 use crate::syntax::{Declared, ExprId, ExprKind, Id, Module, TypeId, TypeKind, Types, Variable};
+use crate::text::diagnostic::Fault;
 use crate::text::names::n;
 
 /// Applies the workaround that this expression needs on the device, if there is one.
@@ -58,6 +59,29 @@ pub fn expression(lowering: &Lowering<'_>, id: ExprId, changes: &mut Changes) {
     }
 }
 
+/// The size of a `ulong16`, and so the most alignment that a stand-in can have.
+const WIDEST_VECTOR_BYTES: usize = 128;
+
+/// The errors for the item's `local` variables that ask for more alignment than a stand-in has, if the program could notice.
+pub fn overaligned_variables(lowering: &Lowering<'_>, scope: Scope<'_>) -> Vec<Fault> {
+    let module = lowering.input.module;
+    let mut faults = Vec::new();
+    if !lowering.input.facts.spaces.found.shows_addresses {
+        return faults;
+    }
+    for id in scope.item.declarators.ids() {
+        if let Declared::Variable(variable) = module.declarators[id].declares
+            && realigned(lowering, variable).is_some_and(|it| it.align_bytes > WIDEST_VECTOR_BYTES)
+        {
+            let message = format!(
+                "this driver cannot align a `local` variable to more than {WIDEST_VECTOR_BYTES} bytes"
+            );
+            faults.push(module.text.fault(module.name_token(id), message));
+        }
+    }
+    faults
+}
+
 /// Declares the arrays that stand in for the item's aligned `local` variables.
 pub fn declare_stand_ins(lowering: &Lowering<'_>, scope: Scope<'_>, edits: &mut Edits) {
     let module = lowering.input.module;
@@ -65,8 +89,8 @@ pub fn declare_stand_ins(lowering: &Lowering<'_>, scope: Scope<'_>, edits: &mut 
         if let Declared::Variable(variable) = declarator.declares
             && let Some(layout) = realigned(lowering, variable)
         {
-            // A vector is aligned to its size, and those of `ulong` have from 16 to 128 bytes.
-            let vector_bytes = layout.align_bytes.clamp(16, 128);
+            // A vector is aligned to its size.
+            let vector_bytes = layout.align_bytes.clamp(16, WIDEST_VECTOR_BYTES);
             let text = format!(
                 "__local {} {}[{}]; ",
                 aligned_vector(vector_bytes),

@@ -244,3 +244,20 @@ fn a_kernel_is_guarded_only_if_a_loop_may_be_under_a_condition() {
         assert!(is_guarded(statement), "{statement}");
     }
 }
+
+#[test]
+fn a_local_variable_gets_too_little_alignment_only_where_that_cannot_be_seen() {
+    let translates = |align_bytes: usize, value: &str| {
+        let device = Device {
+            ignores_alignment: true,
+            ..Device::default()
+        };
+        let source = format!(
+            "kernel void k(global int *p) {{ local int s[4] __attribute__((aligned({align_bytes}))); *p = {value}; }}"
+        );
+        input(&source).device(device).translate().is_ok()
+    };
+    assert!(translates(128, "(size_t)s % 128"));
+    assert!(translates(256, "s[*p]"));
+    assert!(!translates(256, "(size_t)s % 256"));
+}
