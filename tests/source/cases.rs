@@ -307,9 +307,9 @@ fn the_pointers_of_parked_threads_pass_their_checks() {
 #[test]
 fn a_checked_cuda_kernel_gives_pocl_no_conditional_barrier() {
     let source = "__global__ void k(int *out, int n) { if (n) { __syncthreads(); out[0] = 1; } }";
-    let has_flags = |options, misjoins_branches| {
+    let has_flags = |options, crashes_on_checked_branches| {
         let device = symbols_source::Device {
-            misjoins_branches,
+            crashes_on_checked_branches,
             ..Default::default()
         };
         let input = support::front_end::input(source).options(options);

@@ -243,6 +243,7 @@ impl Driver {
                 shares_local_variables: true,
                 mishandles_called_kernels: true,
                 misjoins_branches: true,
+                crashes_on_checked_branches: major >= 4,
                 // Its default language is OpenCL C 3.0, which has generic pointers from version 4 on.
                 has_generic_default: major >= 4,
                 splits_loops: true,

@@ -56,6 +56,8 @@ pub struct Device {
     pub mishandles_called_kernels: bool,
     /// Whether work-items that leave the code after a conditional barrier by different branches all go the way of the first.
     pub misjoins_branches: bool,
+    /// Whether it can end the process on a checked kernel that has conditional barriers.
+    pub crashes_on_checked_branches: bool,
     /// Whether it can hang, or compute wrong values, in a helper that has a barrier and is not inlined.
     pub miscompiles_called_barriers: bool,
     /// Whether it can miscompile a parked thread's pointer to a `local` variable, unless the pointer is `volatile`.
@@ -137,6 +139,7 @@ impl Default for Device {
             shares_local_variables: false,
             mishandles_called_kernels: false,
             misjoins_branches: false,
+            crashes_on_checked_branches: false,
             miscompiles_called_barriers: false,
             mishandles_parked_pointers: false,
             assumes_strict_aliasing: false,

@@ -69,7 +69,7 @@ pub fn rewrite(pass: &mut Pass<'_>, version: &Version, finders: &mut Finders<'_>
 /// Whether a uniform branch leads past a collective, where the driver may not cope with that. PoCL copies the code after
 /// each such branch, and version 5 can end the process once checks have added to that code.
 fn must_lose_uniform_branches(pass: &Pass<'_>, flat: &Flat, entry: &Entry) -> bool {
-    pass.settings.environment.device.misjoins_branches
+    pass.settings.environment.device.crashes_on_checked_branches
         && pass.settings.options.has(Options::CHECK)
         && uniformity::analyze(flat, entry, RealJumps::Safe, pass.facts).has_partial_collective
 }
